@@ -1,0 +1,1 @@
+"""Images, manifests, sources, splits and preprocessing. Nothing here imports Keras."""

@@ -1,0 +1,1 @@
+"""The classifier interface, architectures, pretrained weights and training."""

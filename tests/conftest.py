@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real images, which is not distributed with the project."""
+    if not os.environ.get("HEATCHECK_TEST_DATA"):
+        pytest.skip("HEATCHECK_TEST_DATA is not set")
+    return Path(os.environ["HEATCHECK_TEST_DATA"]).resolve()
