@@ -1,0 +1,38 @@
+"""Progress for the person at the terminal, kept apart from what libraries log."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TextIO
+
+from tqdm import tqdm
+
+_screen: TextIO | None = None
+_job = ""
+
+
+def divert(log: Path, job: str = "") -> None:
+    """Send all output to `log`, TensorFlow's C++ included. Only `say` and `progress` still show."""
+    global _screen, _job
+    _screen, _job = os.fdopen(os.dup(2), "w", buffering=1), f"{job}: " if job else ""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+
+
+def say(message: str) -> None:
+    """Show a line, and log it if output is diverted."""
+    screen = _screen or sys.stderr
+    clear_bar = "\r\033[K" if screen.isatty() else ""
+    screen.write(f"{clear_bar}{_job}{message}\n")
+    if _screen:
+        print(message, flush=True)
+
+
+def progress(items: Iterable[Any] | None, what: str, **options: Any) -> tqdm:
+    """A bar with the time left. It is redrawn rarely when the screen is a file."""
+    screen = _screen or sys.stderr
+    pace = {"delay": 1} if screen.isatty() else {"delay": 30, "mininterval": 30, "maxinterval": 30}
+    return tqdm(items, desc=_job + what, file=screen, leave=False, dynamic_ncols=True, **pace, **options)
