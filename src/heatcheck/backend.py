@@ -1,10 +1,15 @@
 """Everything that differs between TensorFlow and JAX: devices, threads, gradients and compilation."""
 
+import functools
 import os
 import platform
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import keras
+
+Tensor = Any
 
 
 def _is_jax() -> bool:
@@ -50,6 +55,101 @@ def fastest_precision() -> str:
     """The Keras dtype policy that this hardware computes natively; emulated half precision is slower."""
     if gpu := _gpu():
         return "mixed_bfloat16" if gpu[1] >= 8 else "mixed_float16" if gpu[1] >= 7 else "float32"
+    return "mixed_bfloat16" if _cpu_flags() & {"avx512_bf16", "amx_bf16"} else "float32"
+
+
+def _cpu_flags() -> set[str]:
     cpuinfo = Path("/proc/cpuinfo")
-    flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
-    return "mixed_bfloat16" if flags & {"avx512_bf16", "amx_bf16"} else "float32"
+    return set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
+
+
+@functools.cache
+def uses_onednn() -> bool:
+    """Whether TensorFlow runs oneDNN's CPU kernels: by request, or by its default on recent processors."""
+    if _is_jax() or _gpu():
+        return False
+    if "TF_ENABLE_ONEDNN_OPTS" in os.environ:
+        return os.environ["TF_ENABLE_ONEDNN_OPTS"].lower() in ("1", "true")
+    return bool(_cpu_flags() & {"avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile"})
+
+
+def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function(weights, *arrays)`, where `weights` is a nested list of tensors.
+
+    TensorFlow traces once for any length of the arrays' first axis; JAX compiles once for each length.
+    XLA stays off under TensorFlow, because its CPU convolutions are slower.
+    """
+    if _is_jax():
+        import jax
+
+        return jax.jit(function)
+    import tensorflow as tf
+
+    traces: dict[tuple, Callable[..., Any]] = {}
+
+    def compiled(weights: Any, *arrays: Tensor) -> Any:
+        tensors = [tf.convert_to_tensor(array) for array in arrays]
+        if tensors and all(len(tensor) == 1 for tensor in tensors) and uses_onednn():
+            # On a batch of one, oneDNN can pick its reference convolution, which is over 100 times slower.
+            twice = compiled(weights, *(tf.concat([tensor, tensor], 0) for tensor in tensors))
+            return tf.nest.map_structure(lambda output: output[:1], twice)
+        specs = tuple(tf.TensorSpec((None, *tensor.shape[1:]), tensor.dtype) for tensor in tensors)
+        if specs not in traces:
+            weight_specs = tf.nest.map_structure(lambda w: tf.TensorSpec(w.shape, w.dtype), weights)
+            traces[specs] = tf.function(function, autograph=False).get_concrete_function(weight_specs, *specs)
+        return traces[specs](weights, *tensors)
+
+    return compiled
+
+
+def vjp(function: Callable[[Tensor], Tensor], x: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+    """`function(x)`, and a function that carries any gradient of that output back to `x`."""
+    if _is_jax():
+        import jax
+
+        y, pull_back = jax.vjp(function, x)
+        return y, lambda gradient: pull_back(gradient)[0]
+    import tensorflow as tf
+
+    x = tf.identity(x)
+    with tf.GradientTape(persistent=True, watch_accessed_variables=False) as tape:
+        tape.watch(x)
+        y = function(x)
+    return y, lambda gradient: tape.gradient(y, x, gradient, unconnected_gradients="zero")
+
+
+def with_gradient(
+    forward: Callable[[Any, Tensor], Tensor],
+    backward: Callable[[Any, Tensor], Tensor],
+    weights: Any,
+    x: Tensor,
+) -> Tensor:
+    """`forward(weights, x)`, whose gradient with respect to `x` is `backward(weights, gradient)`."""
+    if _is_jax():
+        import jax
+
+        function = jax.custom_vjp(forward)
+        function.defvjp(lambda w, x: (forward(w, x), w), lambda w, gradient: (None, backward(w, gradient)))
+        return function(weights, x)
+    import tensorflow as tf
+
+    return tf.custom_gradient(lambda x: (forward(weights, x), lambda gradient: backward(weights, gradient)))(
+        x
+    )
+
+
+def take_rows(table: Tensor, index: Tensor) -> Tensor:
+    """`table[index]` for indices known to be in range, without the checks of `keras.ops.take`."""
+    if _is_jax():
+        return table.at[index].get(mode="promise_in_bounds")
+    import tensorflow as tf
+
+    return tf.gather(table, index)
+
+
+def activation_input(output: Tensor) -> Tensor | None:
+    """What went into the softmax or sigmoid that made `output`, where the backend's graph records it."""
+    operation = getattr(output, "op", None) if not _is_jax() else None
+    while operation is not None and operation.type in ("Identity", "Cast"):
+        operation = operation.inputs[0].op
+    return operation.inputs[0] if operation is not None and operation.type in ("Softmax", "Sigmoid") else None

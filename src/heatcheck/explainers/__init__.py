@@ -1,0 +1,116 @@
+"""Heatmaps of any Keras image classifier. Every method is called in the same way."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import ArrayLike
+
+from heatcheck.errors import InputError
+from heatcheck.explainers import cam, controls, deeplift, gradients, occlusion, reference, surrogates
+from heatcheck.explainers.request import Request
+from heatcheck.models.classifier import Classifier, as_classifier
+
+# A method takes a request and keyword options, and returns maps (N, targets, H, W).
+METHODS: dict[str, Callable[..., np.ndarray]] = {
+    "gradcam": cam.gradcam,
+    "gradcam_pp": cam.gradcam_pp,
+    "layercam": cam.layercam,
+    "guided_gradcam": cam.guided_gradcam,
+    "saliency": gradients.saliency,
+    "smoothgrad": gradients.smoothgrad,
+    "integrated_gradients": gradients.integrated_gradients,
+    "deeplift": deeplift.deeplift,
+    "occlusion": occlusion.occlusion,
+    "lime": surrogates.lime,
+    "shap": surrogates.shap,
+    "random": controls.random,
+    "center": controls.center,
+    "edges": controls.edges,
+}
+CONTROLS = ("random", "center", "edges")
+
+
+def _defaults(method: str) -> dict[str, Any]:
+    if method not in METHODS:
+        raise InputError(f"Unknown method {method!r}; choose from {', '.join(METHODS)}.")
+    parameters = inspect.signature(METHODS[method]).parameters.values()
+    return {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}
+
+
+def options_of(method: str) -> tuple[str, ...]:
+    """The names of the options that `explain` takes for `method`."""
+    return (
+        *_defaults(method),
+        "batch_size",
+        "activation",
+        *(["engine"] if method in reference.METHODS else []),
+    )
+
+
+def _run(
+    model: keras.Model | Classifier,
+    images: ArrayLike,
+    method: str,
+    seed: int,
+    options: dict[str, Any],
+    choose_targets: Callable[[Classifier, int, int], np.ndarray],
+) -> np.ndarray:
+    allowed = options_of(method)
+    engine = options.pop("engine", "default")
+    if engine not in ("default", "reference"):
+        raise InputError(f"engine must be 'default' or 'reference'; got {engine!r}.")
+    if engine == "reference" and method not in reference.METHODS:
+        raise InputError(f"{method} has no reference engine; these have: {', '.join(reference.METHODS)}.")
+    if unknown := [name for name in options if name not in allowed]:
+        raise InputError(f"{method} has no option {unknown[0]!r}; it takes {', '.join(allowed)}.")
+    classifier = as_classifier(model, options.pop("activation", None))
+    images = classifier.check_images(images)
+    network = classifier.network(images)
+    targets = choose_targets(classifier, len(images), network.classes)
+    request = Request(
+        classifier, network, images, targets, seed, network.batch_size(options.pop("batch_size", None))
+    )
+    if not targets.size:
+        return request.blank_maps()
+    function = reference.METHODS[method] if engine == "reference" else METHODS[method]
+    return np.asarray(function(request, **(_defaults(method) | options)), np.float32)
+
+
+def explain(
+    model: keras.Model | Classifier,
+    images: ArrayLike,
+    method: str = "gradcam",
+    target: ArrayLike | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> np.ndarray:
+    """Float32 maps (N, H, W) of the evidence for `target`'s logit: raw, signed and summed over channels.
+
+    `images` is (N, H, W, C) as the model takes it. `target` is a class index or one for each image; None
+    means the predicted class. `options_of(method)` names the options.
+    """
+
+    def targets(classifier: Classifier, count: int, classes: int) -> np.ndarray:
+        return classifier.check_targets(target, count)[:, None]
+
+    return _run(model, images, method, seed, options, targets)[:, 0]
+
+
+def explain_classes(
+    model: keras.Model | Classifier,
+    images: ArrayLike,
+    method: str = "gradcam",
+    classes: Sequence[int] | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> np.ndarray:
+    """Maps (N, classes, H, W) for several classes, by default all, from one set of forward passes."""
+
+    def targets(classifier: Classifier, count: int, available: int) -> np.ndarray:
+        chosen = list(range(available) if classes is None else classes)
+        return np.tile(classifier.check_targets(chosen, len(chosen)), (count, 1))
+
+    return _run(model, images, method, seed, options, targets)

@@ -1,0 +1,63 @@
+"""An image cut into superpixels that can be switched off one by one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from skimage.segmentation import slic
+
+from heatcheck.errors import InputError
+from heatcheck.explainers.baselines import Baseline, baselines_for
+from heatcheck.explainers.request import Request, whole_number
+
+_COMPACTNESS = 0.2  # For one channel with a range of 1.
+
+
+def superpixels(image: np.ndarray, segments: ArrayLike) -> np.ndarray:
+    """Labels (H, W) from 0 up: about `segments` SLIC superpixels, or the regions of a label image."""
+    if np.ndim(segments) == 0:
+        count, compactness = whole_number("segments", segments, 2), _COMPACTNESS * np.sqrt(image.shape[-1])
+        segments = slic(image, count, compactness=compactness, sigma=1, convert2lab=False, channel_axis=-1)
+    labels = np.asarray(segments)
+    if labels.shape != image.shape[:2] or labels.dtype.kind not in "biu":
+        raise InputError(
+            f"segments must be a count or an integer label image of shape {image.shape[:2]}; "
+            f"got {labels.dtype} of shape {labels.shape}."
+        )
+    return np.unique(labels, return_inverse=True)[1].reshape(labels.shape)
+
+
+@dataclass(frozen=True)
+class Game:
+    """The targets' logits as a function of which superpixels are kept."""
+
+    request: Request
+    image: np.ndarray
+    targets: np.ndarray
+    labels: np.ndarray
+    baselines: np.ndarray
+
+    @property
+    def players(self) -> int:
+        return int(self.labels.max()) + 1
+
+    def __call__(self, kept: np.ndarray) -> np.ndarray:
+        """Logits (samples, K) for `kept` (samples, players), averaged over the baselines."""
+        kept = np.asarray(kept, bool)
+        return sum(self._logits(kept, fill) for fill in self.baselines) / np.float64(len(self.baselines))
+
+    def _logits(self, kept: np.ndarray, fill: np.ndarray) -> np.ndarray:
+        def copies(part: slice) -> np.ndarray:
+            return np.where(kept[part][:, self.labels, None], self.image, fill)
+
+        return self.request.network.logits_of(copies, len(kept), self.request.batch_size)[:, self.targets]
+
+    def paint(self, values: np.ndarray) -> np.ndarray:
+        """Maps (K, H, W) in which each pixel has its superpixel's entry of `values` (K, players)."""
+        return np.asarray(values, np.float32)[:, self.labels]
+
+
+def games(request: Request, segments: ArrayLike, baseline: Baseline) -> Iterator[Game]:
+    for image, targets in request.each():
+        yield Game(request, image, targets, superpixels(image, segments), baselines_for(image, baseline))

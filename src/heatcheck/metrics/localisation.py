@@ -1,0 +1,48 @@
+"""Whether a map's positive evidence lies inside a mask. No network runs here."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from skimage.filters import threshold_otsu
+
+from heatcheck.metrics.heatmaps import evidence, ssim
+
+NAMES = ("iou", "dice", "ssim", "hit_rate", "share_inside")
+
+
+def mask_of_boxes(boxes: Iterable[Sequence[int]], shape: tuple[int, int]) -> np.ndarray:
+    """The union of boxes (x, y, width, height), in pixels, as a boolean mask."""
+    rows, columns = np.indices(shape, sparse=True)
+    mask = np.zeros(shape, bool)
+    for x, y, width, height in boxes:
+        mask |= (rows >= y) & (rows < y + height) & (columns >= x) & (columns < x + width)
+    return mask
+
+
+def _region(strength: np.ndarray, threshold: float | str) -> np.ndarray:
+    if threshold != "otsu":
+        return strength >= threshold
+    if not np.ptp(strength):
+        return strength > 0
+    # Cut at the upper edge of the bin that Otsu's method picks; its centre would split that bin.
+    return strength > threshold_otsu(strength, nbins=256) + np.ptp(strength) / 512
+
+
+def localise(heatmap: np.ndarray, mask: np.ndarray, threshold: float | str) -> dict[str, float]:
+    """All localisation metrics of one map: NaN without a mask, and 0 for an empty map.
+
+    `threshold` is "otsu" or a share of the map's peak. Where several pixels share the peak, the hit rate is
+    the share of them inside the mask.
+    """
+    strength = evidence(heatmap)
+    if not mask.any() or not strength.any():
+        return dict.fromkeys(NAMES, 0.0 if mask.any() else np.nan)
+    region = _region(strength, threshold)
+    overlap = (region & mask).sum()
+    return {
+        "iou": overlap / (region | mask).sum(),
+        "dice": 2 * overlap / (region.sum() + mask.sum()),
+        "ssim": ssim(strength, mask),
+        "hit_rate": mask[heatmap == heatmap.max()].mean(),
+        "share_inside": strength[mask].sum() / strength.sum(),
+    }
