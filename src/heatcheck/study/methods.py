@@ -1,0 +1,49 @@
+"""The explainers by name, for checking settings and titling tables without importing Keras."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from heatcheck.errors import InputError
+from heatcheck.study.base import unknown
+
+
+class Method(NamedTuple):
+    """`library` is what `engine="reference"` runs. A test keeps `options` equal to the explainer's own."""
+
+    title: str
+    options: tuple[str, ...] = ()
+    library: str | None = None
+
+    @property
+    def accepted(self) -> set[str]:
+        return {*self.options, "batch_size", *["engine"] * bool(self.library)}
+
+
+METHODS = {
+    "gradcam": Method("Grad-CAM", ("layer",), "tf-keras-vis"),
+    "gradcam_pp": Method("Grad-CAM++", ("layer",), "tf-keras-vis"),
+    "layercam": Method("LayerCAM", ("layer",), "tf-keras-vis"),
+    "guided_gradcam": Method("Guided Grad-CAM", ("layer",)),
+    "saliency": Method("Saliency", (), "tf-keras-vis"),
+    "smoothgrad": Method("SmoothGrad", ("samples", "noise"), "tf-keras-vis"),
+    "integrated_gradients": Method("Integrated Gradients", ("baseline", "steps")),
+    "deeplift": Method("DeepLIFT", ("baseline",)),
+    "occlusion": Method("Occlusion", ("patch", "stride", "baseline")),
+    "lime": Method(
+        "LIME", ("segments", "samples", "baseline", "surrogate", "penalty", "kernel_width"), "lime"
+    ),
+    "shap": Method("SHAP", ("segments", "samples", "baseline"), "shap"),
+    "random": Method("Control: random"),
+    "center": Method("Control: centre"),
+    "edges": Method("Control: edges"),
+}
+CONTROLS = ("random", "center", "edges")
+
+
+def check_method(name: str, options: Collection[str] = ()) -> None:
+    if name in CONTROLS:
+        raise InputError(f"{name!r} is a control, and the controls are always included")
+    if name not in METHODS:
+        raise InputError(unknown("method", name, [method for method in METHODS if method not in CONTROLS]))
+    for option in set(options) - METHODS[name].accepted:
+        raise InputError(f"{name}: {unknown('option', option, sorted(METHODS[name].accepted))}")
