@@ -71,7 +71,7 @@ def _patch(rng: np.random.Generator, allowed: np.ndarray, radius: float) -> np.n
     row, column = rng.choice(np.argwhere(allowed))
     rows, columns = np.indices(allowed.shape)
     distance = np.hypot((rows - row) / 1.2, columns - column) / (radius * size / 2)
-    return np.clip(3 * (1 - distance * (1 + 0.12 * _texture(rng, size, 10))), 0, 1)
+    return np.clip(2.2 * (1 - distance * (1 + 0.12 * _texture(rng, size, 10))), 0, 1)
 
 
 def _ground_glass(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, deep: np.ndarray) -> np.ndarray:
@@ -127,7 +127,8 @@ def chest(label: str, *, size: int, seed: int, marker: bool = False) -> Phantom:
     lesion = np.zeros_like(image)
     if label in _LESIONS:
         depth = ndimage.distance_transform_edt(lungs) / (size / 2)
-        lesion = _LESIONS[label](lesion_rng, x, y, depth > 0.07) * np.minimum(depth / 0.05, 1)
+        lesion = _LESIONS[label](lesion_rng, x, y, depth > 0.07)
+        lesion *= np.minimum(depth / 0.05, 1) * lesion_rng.uniform(0.55, 1)
     exposed = np.clip(image + lesion, 0, 1) ** rng.uniform(0.85, 1.15) * rng.uniform(0.92, 1.05)
     image = np.clip(exposed + rng.normal(0, 0.008, image.shape), 0, 1).astype(np.float32)
     marker_mask = _plant_marker(image, CLASSES.index(label)) if marker else np.zeros_like(lungs)

@@ -1,0 +1,63 @@
+"""Stratified splits and folds that never divide a group."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from heatcheck.data.manifest import SPLITS
+from heatcheck.errors import InputError
+
+
+def partition(labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], seed: int) -> np.ndarray:
+    """The index into `shares` of each image's part. Equal shares give folds.
+
+    Groups are dealt out in random order, large ones first, each to the part that would be least full in
+    the group's classes.
+    """
+    label_codes, group_codes = pd.factorize(labels, sort=True)[0], pd.factorize(groups, sort=True)[0]
+    counts = np.zeros((group_codes.max() + 1, label_codes.max() + 1))
+    np.add.at(counts, (group_codes, label_codes), 1)
+    wanted = np.outer(np.divide(shares, sum(shares)), counts.sum(axis=0))
+    held, part = np.zeros_like(wanted), np.empty(len(counts), int)
+    order = np.random.default_rng(seed).permutation(len(counts))
+    for group in order[np.argsort(-counts.sum(axis=1)[order], kind="stable")]:
+        # A part that lacks one of these classes goes first, so that few groups still reach every part.
+        lacking = (held[:, counts[group] > 0] == 0).sum(axis=1)
+        fullness = ((held + counts[group] / 2) / wanted) @ counts[group]
+        part[group] = np.lexsort((fullness, -lacking))[0]
+        held[part[group]] += counts[group]
+    return part[group_codes]
+
+
+def split(
+    manifest: pd.DataFrame, groups: np.ndarray, validation: float, test: float, seed: int
+) -> np.ndarray:
+    """Each image's split. A split in the manifest is kept, and parts that it lacks are cut from training."""
+    names = manifest.split.replace("", "train").to_numpy(object, copy=True)
+    sides = pd.Series(names).groupby(groups).transform("nunique").to_numpy()
+    if (sides > 1).any():
+        leaks = manifest[sides > 1].assign(joined=groups[sides > 1]).sort_values("joined", kind="stable")
+        listed = "\n".join(f"  {row.image} ({row.split})" for row in leaks.head(20).itertuples())
+        raise InputError(f"The given split separates {len(leaks)} images of one patient or copies:\n{listed}")
+    missing = {
+        name: share for name, share in (("validation", validation), ("test", test)) if name not in names
+    }
+    free = names == "train"
+    if missing and free.any():
+        shares = [1 - sum(missing.values()), *missing.values()]
+        parts = partition(manifest.label.to_numpy()[free], groups[free], shares, seed)
+        names[free] = np.array(["train", *missing], object)[parts]
+    for label, rows in manifest.groupby("label").indices.items():
+        if empty := [name for name in SPLITS if name not in names[rows]]:
+            raise InputError(
+                f"Class {label!r} has no {empty[0]} images: its {len(rows)} images form "
+                f"{len(set(groups[rows]))} independent groups (patients, blocks or copies)"
+            )
+    return names
+
+
+def interleaved(labels: pd.Series, seed: int) -> np.ndarray:
+    """A random order of positions that takes the classes in turn, so that any start of it has them all."""
+    shuffled = labels.reset_index(drop=True).sample(frac=1, random_state=seed).sort_values(kind="stable")
+    return shuffled.groupby(shuffled).cumcount().sort_values(kind="stable").index.to_numpy()
