@@ -1,0 +1,32 @@
+"""Plain forward passes over images that do not fit in memory together."""
+
+import time
+from collections.abc import Callable
+
+import keras
+import numpy as np
+import pandas as pd
+
+from heatcheck.terminal import progress
+
+
+def predict(model: keras.Model, inputs: Callable, count: int, what: str, batch_size: int = 8) -> np.ndarray:
+    """The model's output for `inputs(indices)`, a batch at a time."""
+    batches = np.array_split(np.arange(count), -(-count // batch_size))
+    outputs = [model.predict_on_batch(inputs(batch)) for batch in progress(batches, what, unit="batch")]
+    return np.concatenate(outputs)
+
+
+def with_logits(rows: pd.DataFrame, logits: np.ndarray) -> pd.DataFrame:
+    """The stored form of predictions: a row an image, and a column for each class in the study's order."""
+    return rows.assign(**{f"logit_{index}": column for index, column in enumerate(logits.T)})
+
+
+def latency(model: keras.Model, image: np.ndarray) -> float:
+    """Median seconds for one image alone, after a call that compiles."""
+    times = []
+    for _ in range(8):
+        started = time.perf_counter()
+        model.predict_on_batch(image[None])
+        times.append(time.perf_counter() - started)
+    return float(np.median(times[1:]))

@@ -1,0 +1,57 @@
+"""A trained model as one .keras file that carries its class names and preprocessing.
+
+A .keras file is a ZIP archive. The card is one more member, which Keras itself ignores.
+"""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import keras
+
+from heatcheck.data.preprocessing import Preprocessing
+from heatcheck.errors import InputError
+from heatcheck.files import whole
+
+_MEMBER = "heatcheck.json"
+_FORMAT = 1
+
+
+class Card(NamedTuple):
+    class_names: list[str]
+    preprocessing: Preprocessing
+
+
+def save(model: keras.Model, path: Path, class_names: Sequence[str], preprocessing: Preprocessing) -> None:
+    card = {"format": _FORMAT, "class_names": list(class_names), "preprocessing": asdict(preprocessing)}
+    with whole(path) as scratch:
+        model.save(scratch)
+        with zipfile.ZipFile(scratch, "a") as archive:
+            archive.writestr(_MEMBER, json.dumps(card, indent=2))
+
+
+def read_card(path: Path) -> Card | None:
+    """The card of a model that heatcheck trained; None for any other .keras file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            card = json.loads(archive.read(_MEMBER)) if _MEMBER in archive.namelist() else None
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or 'not a .keras file'}") from None
+    if card is None:
+        return None
+    if card["format"] > _FORMAT:
+        raise InputError(f"{path} was saved by a later heatcheck: upgrade to open it")
+    options = {key: tuple(v) if isinstance(v, list) else v for key, v in card["preprocessing"].items()}
+    return Card(card["class_names"], Preprocessing(**options))
+
+
+def read_model(path: Path) -> keras.Model:
+    """Load in Keras's safe mode, which runs no code stored in the file."""
+    try:
+        return keras.saving.load_model(path, compile=False, safe_mode=True)
+    except (ValueError, TypeError, KeyError, OSError) as error:
+        cause = str(error).rsplit("Exception encountered: ", 1)[-1].split(". ")[0]
+        raise InputError(f"{path}: Keras cannot load it in safe mode: {cause}") from error
