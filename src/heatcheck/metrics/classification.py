@@ -1,0 +1,99 @@
+"""Classification metrics, each with its interval."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from heatcheck.metrics.calibration import brier, calibration_error
+from heatcheck.stats.bootstrap import Bootstrap, Estimate, ratio
+
+TITLES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "mcc": "MCC",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "ece": "Calibration error",
+}
+PER_CLASS = ("precision", "recall", "f1", "auc")
+
+
+def _tally(bins: np.ndarray, count: int) -> csr_array:
+    """The matrix that sums image weights into `count` bins."""
+    return csr_array((np.ones(len(bins)), (np.arange(len(bins)), bins)), (len(bins), count))
+
+
+@dataclass
+class Evaluation:
+    """Predictions for N images: class indices, and (N, classes) probabilities."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    probabilities: np.ndarray
+    bootstrap: Bootstrap
+
+    @cached_property
+    def confusions(self) -> np.ndarray:
+        """(resamples + 1, true class, predicted class); the first is the sample's own."""
+        classes = self.probabilities.shape[1]
+        tally = _tally(self.truth * classes + self.predicted, classes**2)
+        return self.bootstrap.apply(lambda weights: weights @ tally).reshape(-1, classes, classes)
+
+    def _auc(self, label: int) -> np.ndarray:
+        """One class against the rest: the chance that a positive outranks a negative, ties counting half."""
+        levels, rank = np.unique(self.probabilities[:, label], return_inverse=True)
+        tally = _tally(rank + len(levels) * (self.truth == label), 2 * len(levels))
+
+        def area(weights: np.ndarray) -> np.ndarray:
+            negative, positive = np.split(weights @ tally, 2, axis=1)
+            wins = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
+            return ratio(wins, positive.sum(axis=1) * negative.sum(axis=1))
+
+        return self.bootstrap.apply(area)
+
+    @cached_property
+    def _aucs(self) -> np.ndarray:
+        return np.column_stack([self._auc(label) for label in range(self.probabilities.shape[1])])
+
+    def _resampled(self, metric: str) -> np.ndarray:
+        """(resamples + 1,) for a metric of all images, and (resamples + 1, classes) for one of `PER_CLASS`."""
+        hits = np.diagonal(self.confusions, axis1=1, axis2=2)
+        actual, called = self.confusions.sum(axis=2), self.confusions.sum(axis=1)
+        total = actual.sum(axis=1)
+        match metric:
+            case "accuracy":
+                return hits.sum(axis=1) / total
+            case "mcc":
+                spreads = (total**2 - (actual**2).sum(axis=1)) * (total**2 - (called**2).sum(axis=1))
+                return ratio(hits.sum(axis=1) * total - (actual * called).sum(axis=1), np.sqrt(spreads), 0)
+            case "precision":
+                return ratio(hits, called, 0)
+            case "recall" | "balanced_accuracy":
+                return ratio(hits, actual)
+            case "f1":
+                return ratio(2 * hits, actual + called)
+            case "auc":
+                return self._aucs
+        raise KeyError(metric)
+
+    def estimate(self, metric: str, label: int | None = None) -> Estimate:
+        """One of `TITLES`. Without `label`, a metric of `PER_CLASS` is the mean over classes."""
+        if metric == "brier":
+            return self.bootstrap.mean(brier(self.truth, self.probabilities))
+        if metric == "ece":
+            return calibration_error(self.truth, self.probabilities, self.bootstrap)
+        values = self._resampled(metric)
+        if values.ndim == 1:
+            groups = self.bootstrap.groups(np.arange(len(self.truth)))
+        elif label is None:
+            groups = min(self.bootstrap.groups(self.truth == one) for one in range(values.shape[1]))
+            values = values.mean(axis=1)
+        else:
+            groups = self.bootstrap.groups((self.predicted if metric == "precision" else self.truth) == label)
+            values = values[:, label]
+        return Estimate(float(values[0]), values[1:], groups, (-1, 1) if metric == "mcc" else (0, 1))
