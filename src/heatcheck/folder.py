@@ -1,0 +1,95 @@
+"""Where a study's files are. The workflow builds its patterns from the same methods that steps read with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Folder:
+    root: Path
+
+    def source(self, data: str) -> Path:
+        return self.root / "data" / data / "source"
+
+    def manifest(self, data: str) -> Path:
+        return self.root / "data" / data / "manifest.csv"
+
+    def provenance(self, data: str) -> Path:
+        return self.root / "data" / data / "provenance.json"
+
+    def split(self, data: str) -> Path:
+        return self.root / "data" / data / "split.csv"
+
+    def overlap(self, data: str) -> Path:
+        return self.root / "data" / data / "overlap.csv"
+
+    def ssim(self, data: str, view: str) -> Path:
+        return self.root / "data" / data / f"ssim-{view}.csv"
+
+    def fidelity_passed(self, data: str, view: str) -> Path:
+        return self.root / "cache" / f"fidelity-{data}-{view}.passed"
+
+    def fingerprints(self, data: str) -> Path:
+        return self.root / "cache" / f"fingerprints-{data}.npy"
+
+    def store(self, data: str, view: str) -> Path:
+        return self.root / "cache" / f"images-{data}-{view}.npy"
+
+    def features(self, model: str) -> Path:
+        return self.root / "cache" / f"features-{model}.npz"
+
+    def checkpoints(self, run: object) -> Path:
+        return self.root / "cache" / f"checkpoint-{run}"
+
+    def model(self, run: object) -> Path:
+        return self.root / "models" / f"{run}.keras"
+
+    def summary(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "summary.json"
+
+    def history(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "history.csv"
+
+    def predictions(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "predictions.csv"
+
+    def external(self, run: object, data: str) -> Path:
+        return self.root / "runs" / str(run) / f"external-{data}.csv"
+
+    def scores(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "heatmap_scores.csv"
+
+    def maps(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "maps.npz"
+
+    def timings(self, run: object) -> Path:
+        return self.root / "timings" / f"{run}.json"
+
+    def log(self, job: str) -> Path:
+        return self.root / "logs" / f"{job}.log"
+
+    @property
+    def tables(self) -> Path:
+        return self.root / "tables"
+
+    @property
+    def printed(self) -> Path:
+        """The tables' cells as text, for the report."""
+        return self.root / "cache" / "tables.json"
+
+    @property
+    def figures(self) -> Path:
+        return self.root / "figures"
+
+    @property
+    def claims(self) -> Path:
+        return self.root / "claims.csv"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def entry(self) -> Path:
+        """What the index page says of the study."""
+        return self.root / "data" / "index_entry.json"

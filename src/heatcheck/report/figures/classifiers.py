@@ -1,0 +1,134 @@
+"""Figures with a panel for each classifier."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from sklearn.metrics import roc_curve
+
+from heatcheck.metrics.calibration import confidence_bins
+from heatcheck.metrics.classification import TITLES, Evaluation
+from heatcheck.report import style
+from heatcheck.report.results import Results
+from heatcheck.report.table import Interval, text
+from heatcheck.study.study import Run
+
+_FEWEST_IN_BIN = 5
+
+
+def _columns(runs: list[Run]) -> int:
+    return 3 if len(runs) in (3, 5, 6, 9) else 4
+
+
+def _titled(results: Results, runs: list[Run], axes: list[Axes]) -> Iterator[tuple[Axes, Run]]:
+    for panel, run in zip(axes, runs, strict=True):
+        panel.set_title(results.variant_title(run))
+        yield panel, run
+
+
+def _unit_square(panel: Axes, x: str, y: str) -> None:
+    panel.plot([0, 1], [0, 1], color=style.GREY, linestyle=":", linewidth=0.8)
+    panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=x, ylabel=y, aspect="equal")
+    panel.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+
+
+def learning(results: Results, runs: list[Run]) -> Figure:
+    figure, axes = style.panels(2 * len(runs), 4, aspect=0.85, margin=0.5)
+    for pair, run in zip(zip(axes[::2], axes[1::2], strict=True), runs, strict=True):
+        history = results.read(results.folder.history(run))
+        for panel, column in zip(pair, ("accuracy", "loss"), strict=True):
+            for prefix in ("", "val_"):
+                panel.plot(history.epoch, history[prefix + column], ".-", markersize=3, label=prefix + column)
+            panel.axvline(
+                history.epoch[history.val_loss.idxmin()], color=style.GREY, linestyle=":", label="kept"
+            )
+            panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=results.variant_title(run))
+            panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    style.legend(figure, axes[0], ["Training", "Validation", "Epoch kept"])
+    return figure
+
+
+def per_class(results: Results, runs: list[Run]) -> Figure:
+    metrics = ("precision", "recall", "f1")
+    figure, axes = style.panels(len(runs), 2, aspect=0.7, margin=0.5)
+    for panel, run in zip(axes, runs, strict=True):
+        evaluation, classes = results.evaluation(run), results.classes(run.model)
+        for offset, metric in enumerate(metrics):
+            value, low, high = np.array(
+                [Interval.of(evaluation.estimate(metric, i)) for i in range(len(classes))]
+            ).T
+            places = np.arange(len(classes)) + (offset - 1) * 0.27
+            panel.bar(places, value, 0.25, label=metric)
+            panel.vlines(places, low, high, color="black", linewidth=0.8)
+        panel.set_xticks(range(len(classes)), classes, fontsize=7, rotation=30 * (len(classes) > 4))
+        mcc = text(Interval.of(evaluation.estimate("mcc")))
+        panel.set(ylim=(0, 1.02), ylabel="Score", title=f"{results.variant_title(run)}: MCC {mcc}")
+    style.legend(figure, axes[0], [TITLES[metric] for metric in metrics])
+    return figure
+
+
+def confusion(results: Results, runs: list[Run]) -> Figure:
+    columns = _columns(runs)
+    figure, axes = style.panels(len(runs), columns, aspect=0.9, margin=1.0)
+    for index, (panel, run) in enumerate(_titled(results, runs, axes)):
+        counts, classes = results.evaluation(run).confusions[0], results.classes(run.model)
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        panel.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if shares[row, column] > 0.55 else "black"
+            panel.text(column, row, f"{count:.0f}", ha="center", va="center", color=colour, fontsize=7)
+        mixed = any(results.classes(other.model) != classes for other in runs)
+        panel.set(xticks=[], yticks=[], frame_on=False)
+        if mixed or index % columns == 0:
+            panel.set_yticks(range(len(classes)), classes, fontsize=7)
+            panel.set_ylabel("True class")
+        if mixed or index >= len(runs) - columns:
+            panel.set_xticks(range(len(classes)), classes, rotation=40, ha="right", fontsize=7)
+            panel.set_xlabel("Predicted class")
+    return figure
+
+
+def roc(results: Results, runs: list[Run]) -> Figure:
+    figure, axes = style.panels(len(runs), _columns(runs), margin=0.6)
+    labels = list(dict.fromkeys(label for run in runs for label in results.classes(run.model)))
+    for panel, run in _titled(results, runs, axes):
+        evaluation = results.evaluation(run)
+        for index, label in enumerate(results.classes(run.model)):
+            false, true, _ = roc_curve(evaluation.truth == index, evaluation.probabilities[:, index])
+            panel.plot(false, true, color=f"C{labels.index(label)}")
+        _unit_square(panel, "1 - specificity", "Sensitivity")
+        area = text(Interval.of(evaluation.estimate("auc"))).replace(" ", "\n", 1)
+        panel.text(1, 0.03, f"AUC {area}", ha="right", fontsize=7)
+    for index in range(len(labels)):
+        axes[0].plot([], [], color=f"C{index}", label="class")
+    style.legend(figure, axes[0], labels)
+    return figure
+
+
+def _reliability_points(evaluation: Evaluation) -> np.ndarray:
+    """Rows of mean confidence, accuracy and its interval, for each bin that holds enough images."""
+    bins, right = confidence_bins(evaluation.probabilities), evaluation.predicted == evaluation.truth
+    points = [
+        (
+            evaluation.probabilities.max(axis=1)[bins == index].mean(),
+            *Interval.of(evaluation.bootstrap.mean(np.where(bins == index, right, np.nan))),
+        )
+        for index in np.flatnonzero(np.bincount(bins) >= _FEWEST_IN_BIN)
+    ]
+    return np.reshape(points, (-1, 4))
+
+
+def reliability(results: Results, runs: list[Run]) -> Figure:
+    figure, axes = style.panels(len(runs), _columns(runs), margin=0.6)
+    for panel, run in _titled(results, runs, axes):
+        for calibrated in (False, True):
+            confidence, accuracy, low, high = _reliability_points(
+                results.evaluation(run, "test", calibrated)
+            ).T
+            (line,) = panel.plot(confidence, accuracy, "s--" if calibrated else "o-", label="curve")
+            panel.vlines(confidence, low, high, color=line.get_color(), linewidth=0.6, alpha=0.6)
+        _unit_square(panel, "Confidence", "Accuracy")
+    style.legend(figure, axes[0], ["As trained", "Temperature fitted on validation images"])
+    return figure

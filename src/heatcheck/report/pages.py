@@ -1,0 +1,29 @@
+"""Self-contained HTML pages. Every value is escaped, and a page fetches nothing."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from heatcheck.files import write_text
+from heatcheck.report.table import number
+
+_WIDEST = 1600
+
+
+def embedded(picture: Image.Image) -> str:
+    """A picture as a data URL, no wider than a page needs."""
+    picture, buffer = picture.convert("RGB"), io.BytesIO()
+    picture.thumbnail((_WIDEST, 8 * _WIDEST))
+    picture.save(buffer, "WEBP", quality=88, method=1)
+    return "data:image/webp;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    loader = PackageLoader("heatcheck.report")
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["number"] = number
+    write_text(path, pages.get_template(template).render(**values))
