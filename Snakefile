@@ -1,0 +1,37 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+configfile: Path(workflow.basedir) / "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+
+
+workdir: OUT
+
+
+rule all:
+    input:
+        sorted({f"{planned.scale}/index.html" for planned in PLAN.values()}),
+    localrule: True
+
+
+include: "workflow/rules/data.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/report.smk"
+
+
+onstart:
+    ERRORS.unlink(missing_ok=True)
+
+
+onsuccess:
+    for name, planned in PLAN.items():
+        say(f"Report: {Folder(OUT / planned.scale / name).report}")
+
+
+onerror:
+    if ERRORS.exists():
+        say(ERRORS.read_text(encoding="utf-8"))

@@ -1,0 +1,5 @@
+# Steps report their own progress, so Snakemake need not list every job's files.
+quiet: [rules, host]
+# After a kill, go on. Outputs are written whole, and training resumes from its checkpoint.
+rerun-incomplete: true
+scheduler: greedy

@@ -1,0 +1,97 @@
+"""From a config to the studies to run, with every mistake that can be found before the first job refused."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from heatcheck.data.manifest import FILE_COLUMNS, select
+from heatcheck.data.sources import SOURCES, how_to_get, read_copy
+from heatcheck.errors import InputError
+from heatcheck.fingerprint import files_fingerprint
+from heatcheck.report.references import claim_problems, metric_problems
+from heatcheck.shipped import SHIPPED
+from heatcheck.study.base import unknown, validate
+from heatcheck.study.config import AS_WRITTEN, Config, read_study
+from heatcheck.study.data import Images
+from heatcheck.study.study import Study
+from heatcheck.terminal import say
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A study at its scale. `copies` holds, by image set, the user's own path and a fingerprint of its files."""
+
+    scale: str
+    study: Study
+    copies: dict[str, tuple[str, str]]
+    unavailable: dict[str, str]
+
+
+def _study_files(names: list[str]) -> dict[str, Path]:
+    built_in = {path.stem: path for path in sorted(SHIPPED.glob("workflow/studies/*.yaml"))}
+    files: dict[str, Path] = {}
+    for name in names or built_in:
+        if name not in built_in and not name.lower().endswith((".yaml", ".yml")):
+            raise InputError(f"{unknown('study', name, built_in)} (or give a .yaml file)")
+        path = built_in.get(name) or Path(name).expanduser().resolve()
+        if files.setdefault(re.sub(r"\W", "_", path.stem), path) != path:
+            raise InputError(f"Two studies are named {path.stem!r} and would share one folder: rename {path}")
+    return files
+
+
+def _copy(study: Study, name: str, path: Path) -> tuple[str, str]:
+    listed = read_copy(path, study.sets[name].source)
+    try:
+        used = select(listed, study.sets[name].labels, study.sets[name].limit, study.seed)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return str(path), files_fingerprint(used[list(FILE_COLUMNS)].to_numpy().ravel(), listed.to_csv())
+
+
+def _given_path(config: Config, name: str, images: Images, file: Path) -> Path | None:
+    if given := config.data.get(name) or config.data.get(images.source or ""):
+        if not images.phantom:
+            return Path(given).expanduser().resolve()
+        say(f"{file.stem} draws a phantom for {name!r} at this scale, so {given} is not used: see --scale.")
+    return (file.parent / Path(images.path).expanduser()).resolve() if images.path else None
+
+
+def _plan_study(file: Path, config: Config) -> tuple[Planned, set[str]]:
+    """The study, and the names under which a path may be given for it."""
+    scales = read_study(file)
+    scale = config.scale if len(scales) > 1 else AS_WRITTEN
+    if scale not in scales:
+        raise InputError(f"{file}: scales has no {scale!r}")
+    study = scales[scale]
+    # A scale may drop what a claim needs. That claim is then not testable, which is no mistake.
+    problems = [*claim_problems(scales[AS_WRITTEN]), *metric_problems(study)]
+    problems += [
+        f"{name}: {unknown('source', images.source, SOURCES)}"
+        for name, images in study.sets.items()
+        if images.source and images.source not in SOURCES
+    ]
+    if problems:
+        raise InputError("\n".join(f"{file}: {problem}" for problem in problems))
+
+    copies, unavailable = {}, {}
+    for name, images in study.sets.items():
+        if path := _given_path(config, name, images, file):
+            copies[name] = _copy(study, name, path)
+        elif images.source and not SOURCES[images.source].url:
+            if name in study.data:
+                raise InputError(how_to_get(images.source))
+            unavailable[name] = how_to_get(images.source)
+    return Planned(scale, study, copies, unavailable), {name for one in scales.values() for name in one.sets}
+
+
+def plan(values: dict[str, Any]) -> tuple[Path, dict[str, Planned]]:
+    """The results folder, and the studies by name. Relative paths start from the working directory."""
+    config = validate(Config, values, "config")
+    studies, names = {}, set(SOURCES)
+    for name, file in _study_files(config.studies).items():
+        studies[name], sets = _plan_study(file, config)
+        names |= sets
+    for name in config.data.keys() - names:
+        raise InputError(f"config: data: {unknown('data set', name, sorted(names))}")
+    return Path(config.out).expanduser().resolve(), studies

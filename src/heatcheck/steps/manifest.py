@@ -1,0 +1,46 @@
+"""List an image set's images and check that every file opens."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from heatcheck.data.inspection import inspect
+from heatcheck.data.manifest import select
+from heatcheck.data.sources import SOURCES, read_copy
+from heatcheck.files import read_json, whole, write_csv, write_json
+from heatcheck.terminal import say
+
+
+def run(
+    *,
+    source: Path,
+    labels: list[str],
+    limit: int | None,
+    seed: int,
+    workers: int,
+    manifest: Path,
+    fingerprints: Path,
+    provenance: Path,
+) -> None:
+    origin = read_json(source / "source.json")
+    listed = read_copy(Path(origin["path"]), origin["source"])
+    unused = listed.label[~listed.label.str.casefold().isin([label.casefold() for label in labels])]
+    left_out = unused.value_counts().to_dict()
+    for label, count in left_out.items():
+        say(f"leaving out {count} labelled {label!r}, which the study does not list")
+    rows, prints = inspect(select(listed, labels, limit, seed), workers)
+
+    write_csv(manifest, rows.reset_index(names="id"))
+    with whole(fingerprints) as scratch:
+        np.save(scratch, prints)
+    facts = {
+        "found": len(listed),
+        "used": len(rows),
+        "left_out": left_out,
+        "archive_sha256": origin["sha256"],
+    }
+    facts["pixels_sha256"] = hashlib.sha256("".join(rows.digest + rows.label).encode()).hexdigest()
+    if named := SOURCES.get(origin["source"]):
+        facts |= {"title": named.title, "credit": named.credit, "published": named.images}
+    write_json(provenance, facts)

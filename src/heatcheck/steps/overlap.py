@@ -1,0 +1,32 @@
+"""Mark the images of an external set that the study's own data also has."""
+
+from pathlib import Path
+
+import numpy as np
+
+from heatcheck.data.duplicates import near_pairs
+from heatcheck.data.grouping import group_images
+from heatcheck.files import read_csv, write_csv
+
+
+def run(
+    *,
+    manifest: Path,
+    fingerprints: Path,
+    our_manifest: Path,
+    our_fingerprints: Path,
+    comparable_patient_ids: bool,
+    block: int | None,
+    overlap: Path,
+) -> None:
+    """`split` is "test" for an independent image, else why it is not: "copy", "patient" or "related"."""
+    theirs, ours, prints = read_csv(manifest), read_csv(our_manifest), np.load(fingerprints)
+    groups = group_images(theirs, prints, block)
+    copy = theirs.digest.isin(ours.digest) | theirs.id.isin(
+        near_pairs(prints, np.load(our_fingerprints))[:, 0]
+    )
+    patient = theirs.patient_id.str.casefold().isin(set(ours.patient_id.str.casefold()) - {""})
+    patient &= comparable_patient_ids
+    related = np.isin(groups, groups[copy | patient])
+    status = np.select([copy, patient, related], ["copy", "patient", "related"], "test")
+    write_csv(overlap, theirs[["id", "label"]].assign(group=groups, split=status))

@@ -1,0 +1,108 @@
+rule download:
+    output:
+        folder=directory(FILES.source("{data}")),
+    log:
+        FILES.log("download-{data}"),
+    conda:
+        ENVIRONMENT
+    params:
+        source=lambda w: images(w).source,
+        path=lambda w: own_copy(w)[0],
+        phantom=lambda w: dump(images(w).phantom),
+        watch_code=code_fingerprint("download"),
+    script:
+        "../scripts/step.py"
+
+
+rule manifest:
+    input:
+        source=FILES.source("{data}"),
+    output:
+        manifest=FILES.manifest("{data}"),
+        fingerprints=FILES.fingerprints("{data}"),
+        provenance=FILES.provenance("{data}"),
+    log:
+        FILES.log("manifest-{data}"),
+    conda:
+        ENVIRONMENT
+    threads: 4
+    params:
+        labels=lambda w: images(w).labels,
+        limit=lambda w: images(w).limit,
+        seed=lambda w: study(w).seed,
+        watch_files=lambda w: own_copy(w)[1],
+        watch_code=code_fingerprint("manifest"),
+    script:
+        "../scripts/step.py"
+
+
+rule split:
+    input:
+        manifest=FILES.manifest("{data}"),
+        fingerprints=FILES.fingerprints("{data}"),
+    output:
+        split=FILES.split("{data}"),
+    log:
+        FILES.log("split-{data}"),
+    conda:
+        ENVIRONMENT
+    params:
+        shares=lambda w: dump(images(w).split),
+        block=lambda w: images(w).block,
+        seed=lambda w: study(w).seed,
+        watch_code=code_fingerprint("split"),
+    script:
+        "../scripts/step.py"
+
+
+rule overlap:
+    input:
+        manifest=FILES.manifest("{data}"),
+        fingerprints=FILES.fingerprints("{data}"),
+        our_manifest=lambda w: files(w).manifest(our_data(w)),
+        our_fingerprints=lambda w: files(w).fingerprints(our_data(w)),
+    output:
+        overlap=FILES.overlap("{data}"),
+    log:
+        FILES.log("overlap-{data}"),
+    conda:
+        ENVIRONMENT
+    params:
+        comparable_patient_ids=lambda w: images(w).comparable_patient_ids,
+        block=lambda w: images(w).block,
+        watch_code=code_fingerprint("overlap"),
+    script:
+        "../scripts/step.py"
+
+
+rule preprocess:
+    input:
+        manifest=FILES.manifest("{data}"),
+    output:
+        store=FILES.store("{data}", "{view}"),
+        ssim=FILES.ssim("{data}", "{view}"),
+    log:
+        FILES.log("preprocess-{data}-{view}"),
+    conda:
+        ENVIRONMENT
+    params:
+        view=view,
+        watch_code=code_fingerprint("preprocess"),
+    script:
+        "../scripts/step.py"
+
+
+rule fidelity:
+    input:
+        ssim=FILES.ssim("{data}", "{view}"),
+    output:
+        passed=FILES.fidelity_passed("{data}", "{view}"),
+    log:
+        FILES.log("fidelity-{data}-{view}"),
+    conda:
+        ENVIRONMENT
+    params:
+        floor=lambda w: images(w).ssim_floor,
+        watch_code=code_fingerprint("fidelity"),
+    script:
+        "../scripts/step.py"

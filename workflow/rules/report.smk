@@ -1,0 +1,70 @@
+rule tables:
+    input:
+        watch_results=stored_results,
+    output:
+        tables=directory(FILES.tables),
+        printed=FILES.printed,
+        claims=FILES.claims,
+    log:
+        FILES.log("tables"),
+    conda:
+        ENVIRONMENT
+    params:
+        study=lambda w: dump(study(w), exclude={"figures", *PROSE}),
+        unavailable=lambda w: PLAN[w.study].unavailable,
+        watch_code=code_fingerprint("tables"),
+    script:
+        "../scripts/step.py"
+
+
+rule figures:
+    input:
+        watch_results=stored_results,
+    output:
+        figures=directory(FILES.figures),
+    log:
+        FILES.log("figures"),
+    conda:
+        ENVIRONMENT
+    params:
+        study=lambda w: dump(study(w), exclude={"tables", "claims", *PROSE}),
+        unavailable=lambda w: PLAN[w.study].unavailable,
+        watch_code=code_fingerprint("figures"),
+    script:
+        "../scripts/step.py"
+
+
+rule report:
+    input:
+        claims=FILES.claims,
+        printed=FILES.printed,
+        figures=FILES.figures,
+        watch_tables=FILES.tables,
+    output:
+        report=FILES.report,
+        entry=FILES.entry,
+    log:
+        FILES.log("report"),
+    conda:
+        ENVIRONMENT
+    params:
+        study=lambda w: dump(study(w), exclude={"scales"}),
+        unavailable=lambda w: PLAN[w.study].unavailable,
+        watch_code=code_fingerprint("report"),
+    script:
+        "../scripts/step.py"
+
+
+rule index:
+    input:
+        watch_reports=reports,
+    output:
+        index="{scale}/index.html",
+    log:
+        "{scale}/index.log",
+    conda:
+        ENVIRONMENT
+    params:
+        watch_code=code_fingerprint("index"),
+    script:
+        "../scripts/step.py"
