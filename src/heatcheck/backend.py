@@ -73,6 +73,11 @@ def uses_onednn() -> bool:
     return bool(_cpu_flags() & {"avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile"})
 
 
+def compiles_each_shape() -> bool:
+    """Whether a compiled function is compiled again for arrays of another length."""
+    return _is_jax()
+
+
 def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile `function(weights, *arrays)`, where `weights` is a nested list of tensors.
 

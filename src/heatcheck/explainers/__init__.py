@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from heatcheck.errors import InputError
 from heatcheck.explainers import cam, controls, deeplift, gradients, occlusion, reference, surrogates
-from heatcheck.explainers.request import Request
+from heatcheck.explainers.request import Request, whole_number
 from heatcheck.models.classifier import Classifier, as_classifier
 
 # A method takes a request and keyword options, and returns maps (N, targets, H, W).
@@ -66,6 +66,7 @@ def _run(
         raise InputError(f"{method} has no reference engine; these have: {', '.join(reference.METHODS)}.")
     if unknown := [name for name in options if name not in allowed]:
         raise InputError(f"{method} has no option {unknown[0]!r}; it takes {', '.join(allowed)}.")
+    seed = whole_number("seed", seed, 0)
     classifier = as_classifier(model, options.pop("activation", None))
     images = classifier.check_images(images)
     network = classifier.network(images)

@@ -10,6 +10,7 @@ from skimage.segmentation import slic
 from heatcheck.errors import InputError
 from heatcheck.explainers.baselines import Baseline, baselines_for
 from heatcheck.explainers.request import Request, whole_number
+from heatcheck.models.coalitions import coalition_logits
 
 _COMPACTNESS = 0.2  # For one channel with a range of 1.
 
@@ -45,13 +46,12 @@ class Game:
     def __call__(self, kept: np.ndarray) -> np.ndarray:
         """Logits (samples, K) for `kept` (samples, players), averaged over the baselines."""
         kept = np.asarray(kept, bool)
-        return sum(self._logits(kept, fill) for fill in self.baselines) / np.float64(len(self.baselines))
-
-    def _logits(self, kept: np.ndarray, fill: np.ndarray) -> np.ndarray:
-        def copies(part: slice) -> np.ndarray:
-            return np.where(kept[part][:, self.labels, None], self.image, fill)
-
-        return self.request.network.logits_of(copies, len(kept), self.request.batch_size)[:, self.targets]
+        network, size = self.request.network, self.request.batch_size
+        logits = (
+            coalition_logits(network, self.image, fill, self.labels, kept, self.targets, size)
+            for fill in self.baselines
+        )
+        return sum(logits) / np.float64(len(self.baselines))
 
     def paint(self, values: np.ndarray) -> np.ndarray:
         """Maps (K, H, W) in which each pixel has its superpixel's entry of `values` (K, players)."""

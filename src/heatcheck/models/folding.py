@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from keras import ops
 
+from heatcheck.models import winograd
 from heatcheck.models.steps import Step, Weights, Window, convolve
 
 _CONVOLUTIONS = ("conv", "depthwise")
@@ -46,6 +47,10 @@ def fold(steps: Sequence[Step], keep: int | None = None) -> tuple[list[Step], di
             steps[position] = _absorb_padding(step, source)
         elif step.kind == "affine" and source.kind in _CONVOLUTIONS:
             steps[position] = _absorb_affine(source, step)
+
+    for position, step in enumerate(steps):
+        if winograd.suits(step, steps[step.inputs[0]].shape if step.inputs else ()):
+            steps[position] = winograd.rewrite(step)
 
     needed = {0, len(steps) - 1}
     for position in reversed(range(len(steps))):

@@ -19,7 +19,7 @@ from heatcheck.models.logits import end_in_logits
 from heatcheck.models.lowering import lower
 from heatcheck.models.steps import Step, Weights, run
 
-_PIXELS_IN_A_BATCH = 16 * 224 * 224
+_PIXELS_IN_A_BATCH = 8 * 224 * 224
 
 
 def batches(count: int, size: int) -> Iterator[slice]:
@@ -146,7 +146,7 @@ class Network:
         return lambda *arrays: compiled(weights, *arrays)
 
     def batch_size(self, requested: int | None) -> int:
-        """`requested`, or by default as many images as hold the pixels of 16 at 224 px."""
+        """`requested`, or by default as many images as hold the pixels of 8 at 224 px."""
         if requested is None:
             return int(np.clip(_PIXELS_IN_A_BATCH // (self.shape[0] * self.shape[1]), 1, 256))
         if not isinstance(requested, int | np.integer) or requested < 1:
@@ -154,13 +154,18 @@ class Network:
         return int(requested)
 
     def logits_of(
-        self, make: Callable[[slice], np.ndarray], count: int, batch_size: int | None
+        self,
+        make: Callable[[slice], np.ndarray],
+        count: int,
+        batch_size: int | None,
+        classes: np.ndarray | None = None,
     ) -> np.ndarray:
         """Logits (count, classes) of images that `make` builds one batch at a time."""
         forward = self.compiled(_forward)
-        logits = np.empty((count, self.classes), np.float32)
+        classes = np.arange(self.classes) if classes is None else classes
+        logits = np.empty((count, len(classes)), np.float32)
         for part in batches(count, self.batch_size(batch_size)):
-            logits[part] = ops.convert_to_numpy(forward(np.asarray(make(part), np.float32)))
+            logits[part] = ops.convert_to_numpy(forward(np.asarray(make(part), np.float32)))[:, classes]
         return logits
 
     def logits(self, images: np.ndarray, batch_size: int | None = None) -> np.ndarray:

@@ -6,13 +6,18 @@ from typing import Literal
 
 from keras import ops
 
+from heatcheck import backend
 from heatcheck.backend import Tensor
+
+# Without oneDNN, TensorFlow takes a convolution's gradient image by image, which is slow on small maps.
+_FEW_PIXELS = 256
 
 Pair = tuple[int, int]
 Weights = Sequence[Tensor]
 Kind = Literal[
     "input",
     "conv",  # Weights: kernel, bias.
+    "winograd",  # A convolution. Weights: transformed kernel, bias.
     "depthwise",  # Weights: kernel, bias.
     "max_pool",
     "average_pool",
@@ -67,7 +72,17 @@ def pad(window: Window, x: Tensor) -> Tensor:
     return ops.pad(x, ((0, 0), *window.pads, (0, 0)))
 
 
+def dense(weights: Weights, x: Tensor) -> Tensor:
+    """A convolution's output pixels (rows, channels), where `x` holds what each one reads, in turn."""
+    kernel = ops.reshape(weights[0], (-1, weights[0].shape[-1]))
+    return ops.add(ops.matmul(ops.reshape(x, (-1, kernel.shape[0])), kernel), weights[1])
+
+
 def convolve(kind: Kind, window: Window, weights: Weights, x: Tensor) -> Tensor:
+    if kind == "conv" and window == Window(strides=window.strides) and weights[0].shape[2] == x.shape[3]:
+        sampled = x if window == Window() else x[:, :: window.strides[0], :: window.strides[1]]
+        if sampled.shape[1] * sampled.shape[2] <= _FEW_PIXELS and not backend.uses_onednn():
+            return ops.reshape(dense(weights, sampled), (-1, *sampled.shape[1:3], weights[0].shape[-1]))
     padding = "valid"
     if window.pads != Window().pads:
         if window.pads == window.same_pads(x.shape[1:]):
