@@ -29,7 +29,8 @@ onstart:
 
 onsuccess:
     for name, planned in PLAN.items():
-        say(f"Report: {Folder(OUT / planned.scale / name).report}")
+        if (page := Folder(OUT / planned.scale / name).report).exists():
+            say(f"Report: {page}")
 
 
 onerror:

@@ -20,7 +20,7 @@ from heatcheck.terminal import say
 
 @dataclass(frozen=True)
 class Planned:
-    """A study at its scale. `copies` holds, by image set, the user's own path and a fingerprint of its files."""
+    """A study at its scale. `copies` holds, by image set, the user's path and its files' fingerprint."""
 
     scale: str
     study: Study

@@ -1,4 +1,4 @@
-"""Where the Snakefile, its rules and the built-in studies are: inside a wheel, or at the root of a checkout."""
+"""Where the Snakefile, its rules and the built-in studies are: in the wheel, or at a checkout's root."""
 
 from pathlib import Path
 

@@ -10,6 +10,12 @@ from tqdm import tqdm
 
 _screen: TextIO | None = None
 _job = ""
+_IN_A_FILE = {
+    "delay": 60,
+    "mininterval": 60,
+    "maxinterval": 60,
+    "bar_format": "{desc}: {n_fmt} of {total_fmt}, {remaining} left\n",
+}
 
 
 def divert(log: Path, job: str = "") -> None:
@@ -32,7 +38,7 @@ def say(message: str) -> None:
 
 
 def progress(items: Iterable[Any] | None, what: str, **options: Any) -> tqdm:
-    """A bar with the time left. It is redrawn rarely when the screen is a file."""
+    """A bar with the time left. When the screen is a file, it is a line a minute."""
     screen = _screen or sys.stderr
-    pace = {"delay": 1} if screen.isatty() else {"delay": 30, "mininterval": 30, "maxinterval": 30}
+    pace = {"delay": 1} if screen.isatty() else _IN_A_FILE
     return tqdm(items, desc=_job + what, file=screen, leave=False, dynamic_ncols=True, **pace, **options)

@@ -26,7 +26,7 @@ models:
     title: ResNet-50
     input: {size: 224}
     trunk: {architecture: resnet50, tune: none}
-    head: {batch_norm: true, dense: [256]}
+    head: {dense: [256]}
     training: {epochs: 15, batch_size: 32, learning_rate: 0.0001, patience: 5}
     balancing: [none, undersample, oversample, smote]
     seeds: 3
@@ -198,7 +198,7 @@ claims:
 assumptions:
   - Where Table 2 and section 3.7 disagree on batch size, learning rate and augmentation, Table 2 is used.
   - The CNN's "five layers" are five blocks of a 3 x 3 convolution and pooling. Its widths, head and dropout are ours.
-  - ResNet-50's trunk is frozen whole. Its head of batch normalisation and 256 units is ours.
+  - ResNet-50's trunk is frozen whole. Its hidden layer of 256 units is ours.
   - >-
     EfficientNetB3 trains its last convolution and its head. "Adaptive scheduling" starts at 0.001 and halves the
     rate after each epoch that does not lower the validation loss.
@@ -229,7 +229,7 @@ scales:
         seeds: {none: 3}
       resnet50:
         balancing: [none, undersample, oversample]
-        training: {epochs: 40}
+        training: {epochs: 150}
         seeds: {none: 3}
       efficientnet:
         training: {epochs: 4}
@@ -241,7 +241,7 @@ scales:
     heatmaps: {faithfulness_images: 32, steps: 12, seeds: 1}
     deviations:
       - At most 1,800 images, and only the eight cells of Table 4 that the paper fills.
-      - The CNN trains for at most 20 epochs and EfficientNetB3 for 4. ResNet-50's head gets 40, as its epochs are a tenth as long.
+      - The CNN trains for at most 20 epochs and EfficientNetB3 for 4. ResNet-50's head gets 150, as its epochs are a twelfth as long.
       - Only the unbalanced CNN and ResNet-50 have three seeds, and only the first is explained.
       - Insertion and deletion use 32 test images and 12 steps.
       - External sets are cut to 600 images, and checked for overlap with the images in use only.
@@ -253,29 +253,29 @@ scales:
     data:
       radiography:
         source: null
-        phantom: {size: 80, counts: {COVID: 110, Lung_Opacity: 140, Normal: 200, Viral Pneumonia: 80}}
+        phantom: {size: 80, counts: {COVID: 130, Lung_Opacity: 160, Normal: 230, Viral Pneumonia: 100}}
         ssim_floor: 0.7
     models:
       cnn:
         title: Small CNN
         input: {size: 48}
-        trunk: {filters: [8, 16, 24]}
-        head: {pooling: max, dense: [], dropout: 0}
-        training: {epochs: 20, batch_size: 16, learning_rate: 0.004}
+        trunk: {filters: [12, 32]}
+        head: {pooling: average, batch_norm: true, dense: [], dropout: 0}
+        training: {epochs: 16, batch_size: 16, learning_rate: 0.005, plateau: {patience: 2}}
         seeds: 1
       resnet50:
         title: Small ResNet
         input: {size: 64, channels: 1}
-        trunk: {architecture: small_resnet, filters: [8, 16], tune: all}
-        head: {pooling: max, batch_norm: false, dense: []}
-        training: {epochs: 12, batch_size: 16, learning_rate: 0.005}
+        trunk: {architecture: small_resnet, filters: [8, 24], tune: all}
+        head: {dense: []}
+        training: {epochs: 14, batch_size: 16, learning_rate: 0.005, plateau: {patience: 2}}
         balancing: [none, undersample, oversample]
         seeds: 1
       efficientnet:
         title: Small EfficientNet
         input: {size: 72, channels: 1}
-        trunk: {architecture: small_efficientnet, filters: [8, 16], tune: all}
-        head: {pooling: max, dropout: 0.05}
+        trunk: {architecture: small_efficientnet, filters: [8, 16, 32], tune: all}
+        head: {batch_norm: false, dropout: 0.05}
         training: {epochs: 12, batch_size: 16, learning_rate: 0.01, plateau: {patience: 2}}
         balancing: [none]
         seeds: 1
@@ -283,8 +283,8 @@ scales:
       chexpert: null
       rsna: null
       second_phantom:
-        # Seeds below 530 are the study's own, so the overlap check has ten copies to find.
-        phantom: {size: 96, seed: 520, counts: {Viral Pneumonia: 30, COVID: 20, Normal: 40}}
+        # Seeds below 620 are the study's own, so the overlap check has ten copies to find.
+        phantom: {size: 80, seed: 610, counts: {Viral Pneumonia: 30, COVID: 20, Normal: 40}}
         models: [efficientnet]
         classes:
           Normal: {ours: [Normal], theirs: [Normal]}

@@ -71,25 +71,25 @@ def _patch(rng: np.random.Generator, allowed: np.ndarray, radius: float) -> np.n
     row, column = rng.choice(np.argwhere(allowed))
     rows, columns = np.indices(allowed.shape)
     distance = np.hypot((rows - row) / 1.2, columns - column) / (radius * size / 2)
-    return np.clip(2.2 * (1 - distance * (1 + 0.12 * _texture(rng, size, 10))), 0, 1)
+    return np.clip(3 * (1 - distance * (1 + 0.12 * _texture(rng, size, 10))), 0, 1)
 
 
 def _ground_glass(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, deep: np.ndarray) -> np.ndarray:
     """A grainy haze in the periphery of each lung."""
     outer = deep & (np.abs(x) > 0.4) & (y > -0.3)
-    haze = sum(_patch(rng, outer & (side * x > 0), rng.uniform(0.17, 0.23)) for side in (-1, 1))
-    return haze * np.clip(0.20 + 0.13 * _texture(rng, len(x), 56), 0.02, None)
+    haze = sum(_patch(rng, outer & (side * x > 0), rng.uniform(0.22, 0.28)) for side in (-1, 1))
+    return haze * np.clip(0.22 + 0.15 * _texture(rng, len(x), 44), 0.02, None)
 
 
 def _consolidation(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, deep: np.ndarray) -> np.ndarray:
     """One dense, smooth opacity."""
-    return _patch(rng, deep, rng.uniform(0.20, 0.27)) * rng.uniform(0.48, 0.58)
+    return _patch(rng, deep, rng.uniform(0.25, 0.31)) * rng.uniform(0.48, 0.58)
 
 
 def _streaks(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, deep: np.ndarray) -> np.ndarray:
     """A region of coarse linear markings."""
-    lines = np.cos(2 * np.pi * (x + 0.2 * rng.uniform(-1, 1) * y) / 0.11 + 0.6 * _texture(rng, len(x), 8))
-    return _patch(rng, deep, rng.uniform(0.24, 0.30)) * (0.22 + 0.20 * lines)
+    lines = np.cos(2 * np.pi * (x + 0.2 * rng.uniform(-1, 1) * y) / 0.14 + 0.6 * _texture(rng, len(x), 8))
+    return _patch(rng, deep, rng.uniform(0.27, 0.34)) * (0.22 + 0.20 * lines)
 
 
 _LESIONS: dict[str, Callable[..., np.ndarray]] = {
@@ -128,7 +128,7 @@ def chest(label: str, *, size: int, seed: int, marker: bool = False) -> Phantom:
     if label in _LESIONS:
         depth = ndimage.distance_transform_edt(lungs) / (size / 2)
         lesion = _LESIONS[label](lesion_rng, x, y, depth > 0.07)
-        lesion *= np.minimum(depth / 0.05, 1) * lesion_rng.uniform(0.55, 1)
+        lesion *= np.minimum(depth / 0.05, 1) * lesion_rng.uniform(0.85, 1.1)
     exposed = np.clip(image + lesion, 0, 1) ** rng.uniform(0.85, 1.15) * rng.uniform(0.92, 1.05)
     image = np.clip(exposed + rng.normal(0, 0.008, image.shape), 0, 1).astype(np.float32)
     marker_mask = _plant_marker(image, CLASSES.index(label)) if marker else np.zeros_like(lungs)

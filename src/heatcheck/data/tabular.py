@@ -42,7 +42,9 @@ def read_table(path: Path, required: Collection[str]) -> pd.DataFrame:
         start, separator = found
         reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
         header = [_column_name(cell) for cell in next(reader)]
-        rows = {start + reader.line_num: [cell.strip() for cell in row] for row in reader}
+        rows = {}
+        for row in reader:
+            rows[start + reader.line_num] = [cell.strip() for cell in row]
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
     except (OSError, csv.Error) as error:

@@ -61,7 +61,7 @@ class Evaluation:
         return np.column_stack([self._auc(label) for label in range(self.probabilities.shape[1])])
 
     def _resampled(self, metric: str) -> np.ndarray:
-        """(resamples + 1,) for a metric of all images, and (resamples + 1, classes) for one of `PER_CLASS`."""
+        """A value for the sample and for each resample; in columns by class if the metric has them."""
         hits = np.diagonal(self.confusions, axis1=1, axis2=2)
         actual, called = self.confusions.sum(axis=2), self.confusions.sum(axis=1)
         total = actual.sum(axis=1)

@@ -79,7 +79,11 @@ class Results:
         manifest = self.read(self.folder.manifest(data))
         known = {"patient": (manifest.patient_id != "").mean(), "given group": (manifest.group != "").mean()}
         known["block of consecutive files"] = float(bool(self.study.sets[data].block))
-        parts = [name if share == 1 else f"{name} (known for {share:.0%} of images)" for name, share in known.items() if share]  # fmt: skip
+        parts = [
+            name if share == 1 else f"{name} (known for {share:.0%} of images)"
+            for name, share in known.items()
+            if share
+        ]
         return (
             ", else ".join(parts + ["image"] * (1 not in known.values()))
             + ", joined with its near-duplicates"

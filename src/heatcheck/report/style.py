@@ -63,7 +63,7 @@ def colouring(signed: bool) -> ScalarMappable:
 
 
 def relative(heatmap: np.ndarray) -> np.ndarray:
-    """A map over its peak, for display only. The 99.5th percentile is the peak, so one pixel cannot hide the rest."""
+    """A map over its peak, for display. The peak is the 99.5th percentile: one pixel cannot hide the rest."""
     size = np.abs(heatmap)
     return np.clip(heatmap / (np.quantile(size, 0.995) or size.max() or 1), -1, 1)
 

@@ -18,18 +18,25 @@ from heatcheck.terminal import divert, say
 ERRORS = Path(".snakemake/heatcheck-errors.txt")
 
 
+def _prepare_libraries(threads: int) -> None:
+    """Settings that libraries read once, when they are imported."""
+    # The study's own thread count, where it has one: sums, and so results, must not follow --cores.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = str(threads)
+    # TensorFlow leaves oneDNN off on processors without AVX-512, where it still trains faster.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
 def run_job(job: Any) -> None:
     """Call `run` of the step named like the rule, with the rule's named inputs, outputs and params.
 
-    Those whose name starts with `watch` only trigger reruns. A step that takes `workers` gets the job's cores.
+    Those whose name starts with `watch` only trigger reruns. A step with `workers` gets the job's cores.
     """
     started = time.perf_counter()
     name = " ".join([job.rule, *(value for key, value in job.wildcards.items() if key != "scale")])
     divert(Path(job.log[0]), name)
     arguments = {**job.input, **job.output, **job.params}
-    # The study's own thread count, where it has one: sums, and so results, must not follow --cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = str(arguments.get("threads", 1))
+    _prepare_libraries(arguments.get("threads", 1))
     arguments = {key: value for key, value in arguments.items() if not key.startswith("watch")}
     try:
         step = import_module(f"heatcheck.steps.{job.rule}").run
