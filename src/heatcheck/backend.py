@@ -45,6 +45,11 @@ def _gpu() -> tuple[str, float] | None:
     return None
 
 
+@functools.cache
+def on_gpu() -> bool:
+    return _gpu() is not None
+
+
 def device_name() -> str:
     """The device that networks run on, for reports."""
     gpu = _gpu()
@@ -66,7 +71,7 @@ def _cpu_flags() -> set[str]:
 @functools.cache
 def uses_onednn() -> bool:
     """Whether TensorFlow runs oneDNN's CPU kernels: by request, or by its default on recent processors."""
-    if _is_jax() or _gpu():
+    if _is_jax() or on_gpu():
         return False
     if "TF_ENABLE_ONEDNN_OPTS" in os.environ:
         return os.environ["TF_ENABLE_ONEDNN_OPTS"].lower() in ("1", "true")
@@ -152,9 +157,11 @@ def take_rows(table: Tensor, index: Tensor) -> Tensor:
     return tf.gather(table, index)
 
 
-def activation_input(output: Tensor) -> Tensor | None:
-    """What went into the softmax or sigmoid that made `output`, where the backend's graph records it."""
-    operation = getattr(output, "op", None) if not _is_jax() else None
+def final_activation(output: Tensor) -> tuple[str, Tensor] | None:
+    """The softmax or sigmoid that made `output`, and its input. Only a TensorFlow function records these."""
+    operation = getattr(output, "op", None)
     while operation is not None and operation.type in ("Identity", "Cast"):
         operation = operation.inputs[0].op
-    return operation.inputs[0] if operation is not None and operation.type in ("Softmax", "Sigmoid") else None
+    if operation is None or operation.type not in ("Softmax", "Sigmoid"):
+        return None
+    return operation.type.lower(), operation.inputs[0]

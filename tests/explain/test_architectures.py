@@ -23,6 +23,10 @@ from heatcheck.models.classifier import Classifier
 def test_every_method(name, last, scale):
     backbone = getattr(keras.applications, name)(include_top=False, weights=None, input_shape=(64, 64, 3))
     model = seeded(keras.Sequential([backbone, keras.layers.GlobalAveragePooling2D(), keras.layers.Dense(1)]))
+    for layer in backbone.layers:  # Fitted statistics keep the image's signal alive through all the layers.
+        if isinstance(layer, keras.layers.BatchNormalization):
+            layer.momentum = 0.0
+    model(scale * pictures(8, (64, 64, 3)) * np.linspace(0, 1, 8)[:, None, None, None], training=True)
     images = scale * pictures(1, (64, 64, 3))
     logit, at_zero = outputs(model, [images[0], 0 * images[0]])[:, 0]
     assert_same(Classifier(model).logits(images), [[-logit, logit]], 1e-4)
@@ -31,9 +35,7 @@ def test_every_method(name, last, scale):
         maps = quick(model, images, method)
         assert np.isfinite(maps).all() and np.ptp(maps) > 0, method
         if method == "deeplift":
-            assert maps.sum() == pytest.approx(
-                np.sign(logit) * (logit - at_zero), abs=1e-3 * float(np.abs(maps).sum())
-            )
+            assert_same(maps.sum(), np.sign(logit) * (logit - at_zero), 1e-2)
 
     features = outputs(keras.Model(backbone.input, backbone.get_layer(last).output), images)
     coarse = features @ model.layers[-1].get_weights()[0] / 4

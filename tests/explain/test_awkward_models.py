@@ -258,3 +258,10 @@ def test_several_inputs_or_outputs_are_refused():
 def test_wrong_images_and_targets_are_refused(images, target, message):
     with pytest.raises(InputError, match=message):
         explain(plain(), images, target=target)
+
+
+@pytest.mark.skipif(keras.backend.backend() != "tensorflow", reason="only TensorFlow's graph shows it")
+def test_a_sigmoid_inside_a_lambda():
+    model = like_plain(chain([*trunk_layers(), *head_layers(), layers.Lambda(ops.sigmoid)]))
+    assert Classifier(model).multi_label
+    assert_same(Classifier(model).logits(pictures()), outputs(plain(), pictures()), 1e-5)

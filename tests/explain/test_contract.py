@@ -99,6 +99,17 @@ def test_one_changed_statistic_and_a_changed_activation_are_noticed():
     assert_same(classifier.logits(images), outputs(model, images), 1e-5)
 
 
+@pytest.mark.parametrize("jit", [False, True])
+def test_training_is_noticed(jit):
+    model, images = small(), pictures()
+    model.compile("sgd", "mse", jit_compile=jit)
+    for _ in range(2):
+        before = Classifier(model).logits(images)
+        model.fit(images, before + 5, verbose=0)
+        assert not np.allclose(before, outputs(model, images), atol=1e-2)
+        assert_same(Classifier(model).logits(images), outputs(model, images), 1e-5)
+
+
 def test_an_explained_model_can_be_freed():
     model = small()
     explain(model, pictures(), "gradcam")

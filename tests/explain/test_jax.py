@@ -1,4 +1,4 @@
-"""The tests of right answers again, with JAX under Keras. The backend is fixed on import, hence the process."""
+"""Tests of right answers again under JAX, in a process of their own since Keras fixes its backend."""
 
 import os
 import subprocess

@@ -137,10 +137,8 @@ def test_continuity_of_a_map_that_is_the_image():
         0.05 * np.ptp(image) * 40 / np.linalg.norm(image), 1e-3
     )
     noisy = under("noise")
-    assert (
-        noisy["lipschitz"] == pytest.approx(1, abs=0.4)
-        and 0.02**2 / 2 < noisy["continuity_mse"] < 0.02**2 * 2
-    )
+    assert 1 < noisy["lipschitz"] < 2  # Stretching the noisy map to [0, 1] adds to the noise itself.
+    assert 0.02**2 < noisy["continuity_mse"] < 0.04**2
     turned_with_the_image, stuck = under("rotation"), under("rotation", lambda changed: heatmap)
     assert turned_with_the_image["continuity_mse"] < stuck["continuity_mse"] / 20
 

@@ -51,7 +51,7 @@ class Game:
             coalition_logits(network, self.image, fill, self.labels, kept, self.targets, size)
             for fill in self.baselines
         )
-        return sum(logits) / np.float64(len(self.baselines))
+        return sum(logits, np.zeros(1)) / len(self.baselines)
 
     def paint(self, values: np.ndarray) -> np.ndarray:
         """Maps (K, H, W) in which each pixel has its superpixel's entry of `values` (K, players)."""

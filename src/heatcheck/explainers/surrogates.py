@@ -74,7 +74,8 @@ def _coalitions_by_size(players: int, pairs: int, rng: np.random.Generator) -> t
     counts = np.zeros(len(sizes), int)
     for _ in range(min(pairs, available.sum())):
         counts[np.argmin(np.where(counts < available, (counts + 0.5) / middle, np.inf))] += 1
-    kept, weights = [], []
+    kept: list[np.ndarray] = []
+    weights = []
     for size, count, share in zip(sizes, counts, middle, strict=True):
         drawn: dict[bytes, np.ndarray] = {}
         while len(drawn) < count:

@@ -51,7 +51,8 @@ class _Options:
             k: v for k, v in given.items() if k in theirs and (k not in own or k in _SHARED_WITH_METHODS)
         }
         values = {name: value for name, value in given.items() if name in own}
-        return cls(**(values | {"method_options": passed_on | dict(given.get("method_options") or {})}))
+        values["method_options"] = passed_on | dict(given.get("method_options") or {})
+        return cls(**values)
 
     def __post_init__(self) -> None:
         for name in ("steps", "cell", "repeats"):
@@ -91,7 +92,7 @@ def _with_network(
     trial: Trial, heatmap: np.ndarray, metrics: Sequence[str], options: _Options
 ) -> dict[str, float]:
     families, again = {METRICS[name].family for name in metrics}, functools.partial(_explain_one, options)
-    scores = {}
+    scores: dict[str, float] = {}
     if "faithfulness" in families:
         scores |= faithfulness(
             trial,

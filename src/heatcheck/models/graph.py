@@ -1,5 +1,6 @@
 """Read any Keras model as one flat list of calls, through public Keras functions alone."""
 
+import functools
 import inspect
 import weakref
 from dataclasses import dataclass, field
@@ -70,7 +71,9 @@ def _as_functional(model: keras.Model, args: tuple, kwargs: dict) -> keras.Model
         return None
 
 
+@functools.cache
 def _functional_call() -> Any:
+    """The `call` of an ordinary functional model, whose class Keras does not export."""
     x = keras.Input((1,))
     return type(keras.Model(x, x + 1)).call
 

@@ -16,10 +16,19 @@ _FINAL = {"softmax": "softmax", "log_softmax": "softmax", "sigmoid": "sigmoid"}
 
 
 def _hidden_activation(model: keras.Model, steps: Sequence[Step]) -> str | None:
-    """The activation inside a last step that cannot be opened, judged by what it returns."""
+    """The activation inside a last step that cannot be opened: as the backend saw it, or by its outputs."""
+    seen = []
+
+    def forward(weights: Sequence[Weights], images: Tensor) -> Tensor:
+        output = run(steps, weights, {0: images})[len(steps) - 1]
+        seen.append(backend.final_activation(output))
+        return output
+
     probe = np.random.default_rng(0).random((2, *steps[0].shape), dtype=np.float32)
-    values = run(steps, [step.weights() for step in steps], {0: ops.convert_to_tensor(probe)})
-    outputs = ops.convert_to_numpy(values[len(steps) - 1]).reshape(2, -1)
+    outputs = backend.compile_function(forward)([step.weights() for step in steps], probe)
+    outputs = ops.convert_to_numpy(outputs).reshape(2, -1)
+    if seen[0]:
+        return seen[0][0]
     if outputs.min() < 0 or outputs.max() > 1:
         return None
     last = model
@@ -33,8 +42,8 @@ def _hidden_activation(model: keras.Model, steps: Sequence[Step]) -> str | None:
 def _undone(step: Step, activation: str) -> Step:
     def function(weights: Weights, *inputs: Tensor) -> Tensor:
         output = step.function(weights, *inputs)
-        if (logits := backend.activation_input(output)) is not None:
-            return ops.cast(logits, "float32")
+        if final := backend.final_activation(output):
+            return ops.cast(final[1], "float32")
         tiny = np.finfo(np.float32).tiny
         log = ops.log(ops.maximum(output, tiny))
         return log if activation == "softmax" else log - ops.log(ops.maximum(1 - output, tiny))

@@ -32,8 +32,10 @@ def _forward(steps: Sequence[Step], weights: Sequence[Weights], images: Tensor) 
     return run(steps, weights, {0: images})[len(steps) - 1]
 
 
-def _all_equal(pairs: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
-    return ops.all(ops.stack([True, *(ops.all(ops.equal(old, new)) for old, new in pairs)]))
+def _same(old: Tensor, new: Tensor) -> bool:
+    """TensorFlow copies on write, so an unchanged variable still shares its memory with our copy."""
+    old, new = np.asarray(old), np.asarray(new)
+    return np.may_share_memory(old, new) or np.array_equal(old, new)
 
 
 class Network:
@@ -47,7 +49,6 @@ class Network:
         self._programs: dict[int | None, tuple[list[Step], dict[int, int]]] = {None: fold(self._unfolded)}
         self._functions: dict[Hashable, Any] = {}
         self._variables = list(model.weights)
-        self._unchanged = backend.compile_function(_all_equal)
         self._adopt([ops.copy(variable) for variable in self._variables])
 
     def _adopt(self, values: list[Tensor]) -> None:
@@ -58,7 +59,7 @@ class Network:
     def refresh(self) -> None:
         """Notice weights that have changed since the last call."""
         current = [ops.convert_to_tensor(variable) for variable in self._variables]
-        if not self._unchanged(list(zip(self._values, current, strict=True))):
+        if not all(map(_same, self._values, current)):
             self._adopt([ops.copy(value) for value in current])
 
     def randomised(self, seed: int) -> "Network":

@@ -80,7 +80,7 @@ def _boxes(steps: Sequence[Step], corners: np.ndarray, size: Pair) -> dict[int, 
         extents = []
         for axis in (0, 1):
             starts, which = np.unique(corners[:, axis], return_inverse=True)
-            hit = reaches[axis][position][:, starts[:, None] + np.arange(size[axis])].any(axis=-1)
+            hit = np.max(reaches[axis][position][:, starts[:, None] + np.arange(size[axis])], axis=-1)
             first = hit.argmax(axis=0)
             extents.append(
                 np.stack([first, (len(hit) - hit[::-1].argmax(axis=0) - first) * hit.any(0)])[:, which]

@@ -71,6 +71,8 @@ def suits(step: Step, source: tuple[int, ...]) -> bool:
         or replace(step.window, pads=Window().pads) != Window((3, 3))
     ):
         return False
+    if backend.on_gpu():  # cuDNN makes this choice itself.
+        return False
     channels = min(source[2], step.shape[2])
     return channels >= _LEAST_CHANNELS and min(step.shape[:2]) >= TILE and np.max(step.window.pads) <= 2
 
