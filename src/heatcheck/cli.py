@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from heatcheck.errors import InputError
+from heatcheck.explaining.command import explain
 from heatcheck.shipped import SHIPPED
 
 app = typer.Typer(
@@ -69,10 +70,16 @@ def run(
     os.execv(sys.executable, command)
 
 
+app.command()(explain)
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     cut = arguments.index("--") if arguments[:1] == ["run"] and "--" in arguments else len(arguments)
     try:
         app(arguments[:cut], prog_name="heatcheck", obj=arguments[cut + 1 :])
     except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        from heatcheck.terminal import say
+
+        say(f"Error: {error}")
+        sys.exit(1)

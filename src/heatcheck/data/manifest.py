@@ -20,7 +20,7 @@ _NOTHING = ("na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "?")
 
 def complete(rows: pd.DataFrame | Iterable[dict]) -> pd.DataFrame:
     """Give rows all of `COLUMNS` as text, in an order that does not depend on the file system."""
-    frame = pd.DataFrame(rows).reindex(columns=list(COLUMNS)).fillna("").astype(str)
+    frame = pd.DataFrame(rows).reindex(columns=list(COLUMNS)).astype(object).fillna("").astype(str)
     return frame.sort_values("image", ignore_index=True)
 
 

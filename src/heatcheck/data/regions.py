@@ -23,3 +23,9 @@ def region_mask(row: Any, region: str, preprocessing: Preprocessing) -> np.ndarr
         top, bottom, left, right = (max(0, round(edge)) for edge in (y, y + height, x, x + width))
         mask[top:bottom, left:right] = True
     return preprocessing.fitted_mask(mask)
+
+
+def region_masks(row: Any, preprocessing: Preprocessing) -> dict[str, np.ndarray]:
+    """The regions that a manifest row has."""
+    named = [region for region, column in REGION_COLUMNS.items() if getattr(row, column)]
+    return {region: region_mask(row, region, preprocessing) for region in named}

@@ -31,6 +31,6 @@ class Store:
     def __len__(self) -> int:
         return len(np.load(self.path, mmap_mode="r"))
 
-    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+    def __getitem__(self, rows: np.ndarray | int) -> np.ndarray:
         # Mapped anew each time, so that pages read once do not stay in the process.
-        return np.load(self.path, mmap_mode="r")[np.asarray(rows)].astype(np.float32) / _WHITE
+        return np.load(self.path, mmap_mode="r")[rows].astype(np.float32) / _WHITE

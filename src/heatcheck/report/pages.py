@@ -11,13 +11,11 @@ from PIL import Image
 from heatcheck.files import write_text
 from heatcheck.report.table import number
 
-_WIDEST = 1600
 
-
-def embedded(picture: Image.Image) -> str:
+def embedded(picture: Image.Image, widest: int = 1600) -> str:
     """A picture as a data URL, no wider than a page needs."""
     picture, buffer = picture.convert("RGB"), io.BytesIO()
-    picture.thumbnail((_WIDEST, 8 * _WIDEST))
+    picture.thumbnail((widest, 8 * widest))
     picture.save(buffer, "WEBP", quality=88, method=1)
     return "data:image/webp;base64," + base64.b64encode(buffer.getvalue()).decode()
 

@@ -68,8 +68,8 @@ class Results:
     def title(self, model: str) -> str:
         return self.study.models[model].title or model
 
-    def variant_title(self, run: Run) -> str:
-        return f"{self.title(run.model)}, {STRATEGIES[run.balancing]}"
+    def variant_title(self, run: Run, between: str = ", ") -> str:
+        return f"{self.title(run.model)}{between}{STRATEGIES[run.balancing]}"
 
     def classes(self, model: str) -> list[str]:
         return self.study.data[self.study.data_of(model)].classes

@@ -62,15 +62,19 @@ def colouring(signed: bool) -> ScalarMappable:
     )
 
 
-def relative(heatmap: np.ndarray) -> np.ndarray:
-    """A map over its peak, for display. The peak is the 99.5th percentile: one pixel cannot hide the rest."""
+def peak(heatmap: np.ndarray) -> float:
+    """Where the colours end: the 99.5th percentile in size, so that one pixel cannot hide the rest."""
     size = np.abs(heatmap)
-    return np.clip(heatmap / (np.quantile(size, 0.995) or size.max() or 1), -1, 1)
+    return float(np.quantile(size, 0.995) or size.max() or 1)
 
 
-def overlay(image: np.ndarray, heatmap: np.ndarray, signed: bool) -> np.ndarray:
-    """RGB of a map over an image of its size. Colour is the more opaque the stronger the evidence."""
-    values = relative(heatmap)
+def relative(heatmap: np.ndarray) -> np.ndarray:
+    """A map over its peak, for display only."""
+    return np.clip(heatmap / peak(heatmap), -1, 1)
+
+
+def overlay(image: np.ndarray, values: np.ndarray, signed: bool) -> np.ndarray:
+    """RGB of a `relative` map over an image of its size. The stronger the evidence, the more opaque."""
     opacity = 0.7 * np.sqrt(np.abs(values))[..., None]
     return (1 - opacity) * np.atleast_3d(image) + opacity * colouring(signed).to_rgba(values)[..., :3]
 

@@ -7,20 +7,18 @@ import numpy as np
 import pandas as pd
 
 from heatcheck import backend
-from heatcheck.data.regions import REGION_COLUMNS, region_mask
+from heatcheck.data.regions import region_masks
 from heatcheck.data.splits import interleaved
 from heatcheck.data.store import Store
 from heatcheck.explainers import CONTROLS, explain, options_of
 from heatcheck.files import read_csv, whole, write_csv
-from heatcheck.metrics.catalogue import METRICS
+from heatcheck.metrics.assessment import assess
 from heatcheck.metrics.heatmaps import correlation
-from heatcheck.metrics.scoring import score
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.loading import load
 from heatcheck.study.models import Heatmaps
 from heatcheck.terminal import progress
 
-_LOCALISATION = [name for name, metric in METRICS.items() if metric.needs_mask]
 _MAPS_KEPT = 24
 
 
@@ -28,24 +26,18 @@ def _one_image(
     classifier: Classifier, image: np.ndarray, row: Any, settings: Heatmaps, seed: int
 ) -> tuple[list[dict], dict[str, np.ndarray]]:
     """The scores and maps of every method for the predicted class. `row.rank` says how much is scored."""
-    masks = {name: region_mask(row, name, classifier.preprocessing)[None] for name in REGION_COLUMNS}
-    metrics = ["empty", "sparsity"]
-    if row.rank < (settings.faithfulness_images or np.inf):
-        metrics += settings.faithfulness
+    masks = region_masks(row, classifier.preprocessing)
+    metrics = settings.faithfulness if row.rank < (settings.faithfulness_images or np.inf) else []
+    scoring: dict[str, Any] = {"metrics": metrics, "masks": masks, "seed": seed, "steps": settings.steps}
     rows, maps = [], {}
     for method, options in (settings.methods | {name: {} for name in CONTROLS}).items():
-        heatmap = explain(classifier, image, method, row.target, seed, **options)
-        scores = score(
-            classifier, image, heatmap, metrics, target=row.target, steps=settings.steps, seed=seed
-        )
-        for region, mask in masks.items():
-            located = score(classifier, image, heatmap, _LOCALISATION, mask)
-            scores = scores.join(located.add_prefix(f"{region}_"))
-        rows.append({"id": row.id, "method": method, "target": row.target, **scores.iloc[0]})
+        maps[method], scores = assess(classifier, image, row.target, method, options, **scoring)
         if row.rank < settings.reference_images and "engine" in options_of(method):
-            theirs = explain(classifier, image, method, row.target, seed, **options | {"engine": "reference"})
-            rows[-1]["agreement"] = correlation(heatmap.ravel(), theirs.ravel())
-        maps[method] = heatmap[0]
+            theirs = explain(
+                classifier, image[None], method, row.target, seed, **options | {"engine": "reference"}
+            )
+            scores["agreement"] = correlation(maps[method].ravel(), theirs.ravel())
+        rows.append({"id": row.id, "method": method, "target": row.target, **scores})
     return rows, maps
 
 
@@ -71,7 +63,7 @@ def run(
 
     rows, kept = [], {}
     for row in progress(list(chosen.assign(rank=range(len(chosen))).itertuples()), "heatmaps", unit="image"):
-        image = classifier.preprocessing.normalised(images[np.array([row.id])])
+        image = classifier.preprocessing.normalised(images[row.id])
         scored, drawn = _one_image(classifier, image, row, settings, seed)
         rows += scored
         if row.rank < _MAPS_KEPT:

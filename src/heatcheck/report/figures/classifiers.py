@@ -24,7 +24,7 @@ def _columns(runs: list[Run]) -> int:
 
 def _titled(results: Results, runs: list[Run], axes: list[Axes]) -> Iterator[tuple[Axes, Run]]:
     for panel, run in zip(axes, runs, strict=True):
-        panel.set_title(results.variant_title(run))
+        panel.set_title(results.variant_title(run, "\n"))
         yield panel, run
 
 
@@ -35,7 +35,7 @@ def _unit_square(panel: Axes, x: str, y: str) -> None:
 
 
 def learning(results: Results, runs: list[Run]) -> Figure:
-    figure, axes = style.panels(2 * len(runs), 4, aspect=0.85, margin=0.5)
+    figure, axes = style.panels(2 * len(runs), 4, aspect=0.95, margin=0.5)
     for pair, run in zip(zip(axes[::2], axes[1::2], strict=True), runs, strict=True):
         history = results.read(results.folder.history(run))
         for panel, column in zip(pair, ("accuracy", "loss"), strict=True):
@@ -44,7 +44,7 @@ def learning(results: Results, runs: list[Run]) -> Figure:
             panel.axvline(
                 history.epoch[history.val_loss.idxmin()], color=style.GREY, linestyle=":", label="kept"
             )
-            panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=results.variant_title(run))
+            panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=results.variant_title(run, "\n"))
             panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     style.legend(figure, axes[0], ["Training", "Validation", "Epoch kept"])
     return figure
@@ -71,7 +71,7 @@ def per_class(results: Results, runs: list[Run]) -> Figure:
 
 def confusion(results: Results, runs: list[Run]) -> Figure:
     columns = _columns(runs)
-    figure, axes = style.panels(len(runs), columns, aspect=0.9, margin=1.0)
+    figure, axes = style.panels(len(runs), columns, aspect=0.97, margin=1.0)
     for index, (panel, run) in enumerate(_titled(results, runs, axes)):
         counts, classes = results.evaluation(run).confusions[0], results.classes(run.model)
         shares = counts / counts.sum(axis=1, keepdims=True)
@@ -91,7 +91,7 @@ def confusion(results: Results, runs: list[Run]) -> Figure:
 
 
 def roc(results: Results, runs: list[Run]) -> Figure:
-    figure, axes = style.panels(len(runs), _columns(runs), margin=0.6)
+    figure, axes = style.panels(len(runs), _columns(runs), aspect=1.08, margin=0.6)
     labels = list(dict.fromkeys(label for run in runs for label in results.classes(run.model)))
     for panel, run in _titled(results, runs, axes):
         evaluation = results.evaluation(run)
@@ -121,7 +121,7 @@ def _reliability_points(evaluation: Evaluation) -> np.ndarray:
 
 
 def reliability(results: Results, runs: list[Run]) -> Figure:
-    figure, axes = style.panels(len(runs), _columns(runs), margin=0.6)
+    figure, axes = style.panels(len(runs), _columns(runs), aspect=1.08, margin=0.6)
     for panel, run in _titled(results, runs, axes):
         for calibrated in (False, True):
             confidence, accuracy, low, high = _reliability_points(

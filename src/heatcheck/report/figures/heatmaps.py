@@ -48,7 +48,7 @@ def _examples(results: Results, run: Run, method: str, count: int) -> list[Examp
 
 
 def _overlay(panel: Axes, example: Example, signed: bool, title: str) -> None:
-    style.show(panel, style.overlay(example.image, example.heatmap, signed), title)
+    style.show(panel, style.overlay(example.image, style.relative(example.heatmap), signed), title)
     if example.lesion.any():
         panel.contour(example.lesion, [0.5], colors=style.COLOURS[4], linewidths=0.8)
 
