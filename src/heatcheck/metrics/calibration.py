@@ -29,10 +29,13 @@ def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bootstrap: B
     zero. The replicates instead move the value, up and down in turn, by how far all the gaps moved: by the
     triangle inequality that bounds its error.
     """
-    excess = (probabilities.argmax(axis=1) == truth) - probabilities.max(axis=1)
-    by_bin = np.eye(BINS)[confidence_bins(probabilities)] * excess[:, None]
-    gaps = bootstrap.apply(lambda weights: weights @ by_bin / weights.sum(axis=1, keepdims=True))
-    value, moved = np.abs(gaps[0]).sum(), np.abs(gaps[1:] - gaps[0]).sum(axis=1)
+    confidence, bins = probabilities.max(axis=1), np.eye(BINS)[confidence_bins(probabilities)]
+    excess = (probabilities.argmax(axis=1) == truth) - confidence
+    gaps = bootstrap.apply(lambda weights: (weights * excess) @ bins / weights.sum(axis=1, keepdims=True))
+    # A bin that happens to hold no mistake hardly varies when resampled: add what chance alone would give it.
+    unseen = np.sqrt(np.maximum((confidence * (1 - confidence) - excess**2) @ bins, 0)) / len(truth)
+    moves = gaps[1:] - gaps[0] + unseen * np.random.default_rng(0).standard_normal(gaps[1:].shape)
+    value, moved = np.abs(gaps[0]).sum(), np.abs(moves).sum(axis=1)
     replicates = np.clip(value + moved * np.resize([1, -1], len(moved)), 0, 1)
     return Estimate(float(value), replicates, bootstrap.groups(np.arange(len(truth))))
 

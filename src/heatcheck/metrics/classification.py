@@ -1,6 +1,6 @@
 """Classification metrics, each with its interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -84,7 +84,8 @@ class Evaluation:
     def estimate(self, metric: str, label: int | None = None) -> Estimate:
         """One of `TITLES`. Without `label`, a metric of `PER_CLASS` is the mean over classes."""
         if metric == "brier":
-            return self.bootstrap.mean(brier(self.truth, self.probabilities))
+            worst = 1 if self.probabilities.shape[1] == 2 else 2
+            return replace(self.bootstrap.mean(brier(self.truth, self.probabilities)), bounds=(0, worst))
         if metric == "ece":
             return calibration_error(self.truth, self.probabilities, self.bootstrap)
         values = self._resampled(metric)
