@@ -24,6 +24,8 @@ include: "workflow/rules/report.smk"
 
 
 onstart:
+    for name, planned in PLAN.items():
+        hold(f"{planned.scale}/{name}", wait=False)
     ERRORS.unlink(missing_ok=True)
 
 

@@ -2,4 +2,6 @@
 quiet: [rules, host]
 # After a kill, go on. Outputs are written whole, and training resumes from its checkpoint.
 rerun-incomplete: true
+# The Snakefile takes a lock of its own, which a kill cannot leave behind.
+nolock: true
 scheduler: greedy

@@ -26,8 +26,9 @@ class Folder:
     def ssim(self, data: str, view: str) -> Path:
         return self.root / "data" / data / f"ssim-{view}.csv"
 
-    def fidelity_passed(self, data: str, view: str) -> Path:
-        return self.root / "cache" / f"fidelity-{data}-{view}.passed"
+    @property
+    def gate(self) -> Path:
+        return self.root / "cache" / "gate.passed"
 
     def fingerprints(self, data: str) -> Path:
         return self.root / "cache" / f"fingerprints-{data}.npy"

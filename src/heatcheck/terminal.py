@@ -13,7 +13,7 @@ _job = ""
 _IN_A_FILE = {
     "delay": 60,
     "mininterval": 60,
-    "maxinterval": 60,
+    "miniters": 1,
     "bar_format": "{desc}: {n_fmt} of {total_fmt}, {remaining} left\n",
 }
 

@@ -5,6 +5,7 @@ from heatcheck.errors import InputError
 from heatcheck.fingerprint import code_fingerprint
 from heatcheck.folder import Folder
 from heatcheck.plan import plan
+from heatcheck.steps.locks import hold
 from heatcheck.steps.runner import ERRORS
 from heatcheck.study.models import Network
 from heatcheck.terminal import say
@@ -69,6 +70,20 @@ def view(w):
     return dump(inputs[w.view], exclude={"channels"})
 
 
+def views(w):
+    return [(data, view) for data in study(w).data for view in study(w).inputs(data)]
+
+
+def externals(w):
+    """The external sets that are at hand."""
+    return {name: one for name, one in study(w).external.items() if name not in PLAN[w.study].unavailable}
+
+
+def slowest_first(wildcards):
+    """A priority: a long job that starts last leaves the other cores idle."""
+    return model(wildcards).input.size
+
+
 def our_data(w):
     """The data set that a model is trained on, or that an external set is checked against."""
     return study(w).data_of(w.get("model") or images(w).models[0])
@@ -78,7 +93,7 @@ def training_images(w):
     data, name = our_data(w), model(w).input.name
     return {
         "store": files(w).store(data, name),
-        "watch_fidelity": ancient(files(w).fidelity_passed(data, name)),
+        "watch_gate": ancient(files(w).gate),
     }
 
 
@@ -110,14 +125,10 @@ def stored_results(w):
     paths = [folder.predictions(run) for run in settings.runs]
     for name in settings.models:
         paths += [folder.scores(run) for run in settings.explained(name)]
-    for name in settings.data:
-        paths += [folder.ssim(name, view) for view in settings.inputs(name)]
-        paths += [folder.fidelity_passed(name, view) for view in settings.inputs(name)]
-    for name, external in settings.external.items():
-        if name not in PLAN[w.study].unavailable:
-            runs = [run for run in settings.runs if run.model in external.models]
-            paths += [folder.external(run, name) for run in runs]
-    return paths
+    for name, external in externals(w).items():
+        runs = [run for run in settings.runs if run.model in external.models]
+        paths += [folder.external(run, name) for run in runs]
+    return [*paths, folder.gate]
 
 
 def reports(w):

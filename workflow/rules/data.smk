@@ -92,17 +92,18 @@ rule preprocess:
         "../scripts/step.py"
 
 
-rule fidelity:
+rule gate:
     input:
-        ssim=FILES.ssim("{data}", "{view}"),
+        ssim=lambda w: [files(w).ssim(data, view) for data, view in views(w)],
+        watch_external=lambda w: [files(w).overlap(name) for name in externals(w)],
     output:
-        passed=FILES.fidelity_passed("{data}", "{view}"),
+        passed=FILES.gate,
     log:
-        FILES.log("fidelity-{data}-{view}"),
+        FILES.log("gate"),
     conda:
         ENVIRONMENT
     params:
-        floor=lambda w: images(w).ssim_floor,
-        watch_code=code_fingerprint("fidelity"),
+        floors=lambda w: [study(w).data[data].ssim_floor for data, _ in views(w)],
+        watch_code=code_fingerprint("gate"),
     script:
         "../scripts/step.py"

@@ -5,6 +5,7 @@ rule features:
         features=FILES.features("{model}"),
     log:
         FILES.log("features-{model}"),
+    priority: slowest_first
     conda:
         ENVIRONMENT
     threads: lambda w: study(w).threads
@@ -30,6 +31,7 @@ rule train:
         timings=FILES.timings(RUN),
     log:
         FILES.log(f"train-{RUN}"),
+    priority: slowest_first
     conda:
         ENVIRONMENT
     threads: lambda w: study(w).threads
@@ -51,6 +53,7 @@ rule predict:
         predictions=FILES.external(RUN, "{data}"),
     log:
         FILES.log(f"predict-{RUN}-{{data}}"),
+    priority: slowest_first
     conda:
         ENVIRONMENT
     threads: lambda w: study(w).threads
@@ -73,6 +76,7 @@ rule explain:
         maps=FILES.maps(RUN),
     log:
         FILES.log(f"explain-{RUN}"),
+    priority: slowest_first
     conda:
         ENVIRONMENT
     threads: lambda w: study(w).threads

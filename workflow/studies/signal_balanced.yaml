@@ -254,7 +254,6 @@ scales:
       radiography:
         source: null
         phantom: {size: 80, counts: {COVID: 130, Lung_Opacity: 160, Normal: 230, Viral Pneumonia: 100}}
-        ssim_floor: 0.7
     models:
       cnn:
         title: Small CNN

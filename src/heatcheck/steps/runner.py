@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import validate_call
 
 from heatcheck.errors import InputError
+from heatcheck.steps.locks import hold
 from heatcheck.terminal import divert, say
 
 # Jobs leave their errors here, so that the workflow can print them last, below Snakemake's own account.
@@ -34,6 +35,7 @@ def run_job(job: Any) -> None:
     """
     started = time.perf_counter()
     name = " ".join([job.rule, *(value for key, value in job.wildcards.items() if key != "scale")])
+    hold(job.log[0], wait=True)  # a job may outlive a killed Snakemake, and still be writing
     divert(Path(job.log[0]), name)
     arguments = {**job.input, **job.output, **job.params}
     _prepare_libraries(arguments.get("threads", 1))
