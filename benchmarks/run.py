@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--samples", type=int, default=1000, help="the peers' LIME and SHAP samples")
-    parser.add_argument("--error-size", type=int, default=64, help="image side at which errors are measured")
+    parser.add_argument("--error-size", type=int, default=96, help="image side at which errors are measured")
     parser.add_argument("--error-runs", type=int, default=4, help="independent runs behind each error")
     arguments = parser.parse_args()
     backend.configure(threads=arguments.threads)
@@ -141,7 +141,11 @@ def main() -> None:
         vgg = Subject.of(imagenet_classifier("vgg16.tv_in1k"), images[:SMALL_BATCH], BATCH)
         race(results, "occlusion", vgg, SMALL_BATCH, 1, {"Xplique": 5}, "VGG16 occlusion")
     if "sampling" in arguments.only:
-        small = Subject.of(resnet.model, pixels(arguments.images, SMALL_BATCH, arguments.error_size), 50)
+        small = Subject.of(
+            imagenet_classifier("resnet18.a1_in1k"),
+            pixels(arguments.images, SMALL_BATCH, arguments.error_size),
+            50,
+        )
         sampling(results, resnet, small, arguments.samples, arguments.error_runs)
     if "curves" in arguments.only:
         race(results, "curves", resnet, len(SEVEN_METHODS), 1, {"Xplique": None})

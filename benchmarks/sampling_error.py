@@ -1,11 +1,10 @@
 """How many of our samples match the error of a peer's."""
 
-import functools
 from collections.abc import Sequence
 
 import numpy as np
 from contenders import PEERS, Call, ours
-from subjects import SUPERPIXELS, Subject
+from subjects import Subject
 
 
 def relative_error(calls: Sequence[Call], samples: int, runs: int) -> float:
@@ -26,19 +25,22 @@ def matching_samples(
 ) -> dict[str, int]:
     """For each peer, our sample count with the error that it has at `samples`.
 
-    The error falls as 1 / samples, which gives a guess. It is measured there, and raised if it falls short.
+    A least-squares fit's error falls as 1 / (samples - unknowns). Ours is measured at half the peer's count,
+    and again at the count that this predicts; the answer comes from the mean of the two.
     """
     singles = [subject.fresh([index]) for index in range(len(subject.images))]
-    our_error = functools.cache(
-        functools.partial(relative_error, [ours(work, single) for single in singles], runs=runs)
-    )
-    found, start = {}, max(samples // 2, 4 * SUPERPIXELS)
+    calls = [ours(work, single) for single in singles]
+    spent = 2 * (subject.labels.max() + 1)  # A pair of samples for each unknown.
+
+    def constant(count: int) -> float:
+        error = relative_error(calls, count, runs)
+        print(f"{work}: our error is {error:.4f} at {count} samples", flush=True)
+        return error * (count - spent)
+
+    found, first = {}, constant(max(samples // 2, 2 * spent))
     for peer in peers:
         goal = relative_error([PEERS[peer](work, single) for single in singles], samples, runs)
-        guess = max(round(start * our_error(start) / goal), 4 * SUPERPIXELS)
-        found[peer] = round(guess * max(our_error(guess) / goal, 1))
-        print(
-            f"{work}: {peer}'s error is {goal:.4f} at {samples}; ours {our_error(guess):.4f} at {guess}",
-            flush=True,
-        )
+        print(f"{work}: {peer}'s error is {goal:.4f} at {samples} samples", flush=True)
+        second = constant(round(spent + first / goal))
+        found[peer] = round(spent + (first + second) / 2 / goal)
     return found

@@ -17,12 +17,23 @@ from heatcheck.models.pretrained import DEVIATION, MEAN
 SUPERPIXELS = 40
 
 
+def _dense_head(head: keras.Sequential, x: keras.KerasTensor) -> keras.KerasTensor:
+    """VGG's head as Dense layers. keras-hub writes them as convolutions, which would slow the peers down."""
+    x = keras.layers.Reshape((7 * 7 * x.shape[-1],))(x)
+    for layer in (layer for layer in head.layers if layer.weights):
+        kernel, bias = layer.get_weights()
+        dense = keras.layers.Dense(len(bias), layer.activation, kernel_initializer="zeros")
+        x = dense(x)
+        dense.set_weights([kernel.reshape(-1, len(bias)), bias])
+    return x
+
+
 def imagenet_classifier(name: str) -> keras.Model:
     """timm's model with its own head, as one flat graph that ends in logits, which every peer can read."""
     classifier = keras_hub.models.ImageClassifier.from_preset(f"hf://timm/{name}")
     x = classifier.backbone.output
     for layer in classifier.layers[classifier.layers.index(classifier.backbone) + 1 :]:
-        x = layer(x)
+        x = _dense_head(layer, x) if isinstance(layer, keras.Sequential) else layer(x)
     return keras.Model(classifier.backbone.input, x)
 
 

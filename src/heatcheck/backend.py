@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import keras
+import numpy as np
 
 Tensor = Any
 
@@ -76,6 +77,19 @@ def uses_onednn() -> bool:
     if "TF_ENABLE_ONEDNN_OPTS" in os.environ:
         return os.environ["TF_ENABLE_ONEDNN_OPTS"].lower() in ("1", "true")
     return bool(_cpu_flags() & {"avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile"})
+
+
+def snapshot(variable: keras.Variable) -> Tensor:
+    """The variable's present value, safe from later updates."""
+    return variable.value.copy() if _is_jax() else variable.value.value()
+
+
+def unchanged(variable: keras.Variable, earlier: Tensor) -> bool:
+    """Whether the variable still has the value of an `earlier` snapshot."""
+    now = variable.value if _is_jax() else snapshot(variable)
+    # TensorFlow copies on write, so an untouched variable still shares its memory with the snapshot.
+    now, earlier = np.asarray(now), np.asarray(earlier)
+    return np.may_share_memory(now, earlier) or np.array_equal(now, earlier)
 
 
 def compiles_each_shape() -> bool:

@@ -89,8 +89,10 @@ def outputs(model, images):
 
 
 def plain_gradient(model, images, target):
-    _, pull_back = backend.vjp(lambda x: ops.sum(model(x)[:, target]), ops.convert_to_tensor(images))
-    return ops.convert_to_numpy(pull_back(ops.ones(())))
+    def gradient(_, x):
+        return backend.vjp(lambda x: ops.sum(model(x)[:, target]), x)[1](ops.ones(()))
+
+    return ops.convert_to_numpy(backend.compile_function(gradient)([], images))
 
 
 def plain_occlusion(model, image, target, patch, stride, fill):

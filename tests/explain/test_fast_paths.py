@@ -35,6 +35,7 @@ class RandomGraph:
             x = self.pick(
                 self.convolution, self.convolution, self.pooling, self.branches, self.branches, self.other
             )(x)
+        x = self.pick(x, x, layers.Conv2D(4, x.shape[1:3])(x))
         x = self.pick(layers.GlobalAveragePooling2D, layers.GlobalMaxPooling2D, layers.Flatten)()(x)
         self.model = seeded(keras.Model(images, layers.Dense(3)(x)), seed)
         self.images = pictures(2, self.shape, seed)

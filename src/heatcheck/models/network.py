@@ -32,12 +32,6 @@ def _forward(steps: Sequence[Step], weights: Sequence[Weights], images: Tensor) 
     return run(steps, weights, {0: images})[len(steps) - 1]
 
 
-def _same(old: Tensor, new: Tensor) -> bool:
-    """TensorFlow copies on write, so an unchanged variable still shares its memory with our copy."""
-    old, new = np.asarray(old), np.asarray(new)
-    return np.may_share_memory(old, new) or np.array_equal(old, new)
-
-
 class Network:
     """Weights are arguments of every compiled function, so new weights need no new compilation."""
 
@@ -49,7 +43,7 @@ class Network:
         self._programs: dict[int | None, tuple[list[Step], dict[int, int]]] = {None: fold(self._unfolded)}
         self._functions: dict[Hashable, Any] = {}
         self._variables = list(model.weights)
-        self._adopt([ops.copy(variable) for variable in self._variables])
+        self._adopt([backend.snapshot(variable) for variable in self._variables])
 
     def _adopt(self, values: list[Tensor]) -> None:
         self._values = values
@@ -58,9 +52,8 @@ class Network:
 
     def refresh(self) -> None:
         """Notice weights that have changed since the last call."""
-        current = [ops.convert_to_tensor(variable) for variable in self._variables]
-        if not all(map(_same, self._values, current)):
-            self._adopt([ops.copy(value) for value in current])
+        if not all(map(backend.unchanged, self._variables, self._values)):
+            self._adopt([backend.snapshot(variable) for variable in self._variables])
 
     def randomised(self, seed: int) -> "Network":
         """This network with every kernel drawn afresh from a normal distribution of the same magnitude."""

@@ -79,7 +79,10 @@ def dense(weights: Weights, x: Tensor) -> Tensor:
 
 
 def convolve(kind: Kind, window: Window, weights: Weights, x: Tensor) -> Tensor:
-    if kind == "conv" and window == Window(strides=window.strides) and weights[0].shape[2] == x.shape[3]:
+    ungrouped = kind == "conv" and weights[0].shape[2] == x.shape[3]
+    if ungrouped and window == Window(tuple(x.shape[1:3]), window.strides):  # A dense layer in disguise.
+        return dense(weights, x)[:, None, None]
+    if ungrouped and window == Window(strides=window.strides):
         sampled = x if window == Window() else x[:, :: window.strides[0], :: window.strides[1]]
         if sampled.shape[1] * sampled.shape[2] <= _FEW_PIXELS and not backend.uses_onednn():
             return ops.reshape(dense(weights, sampled), (-1, *sampled.shape[1:3], weights[0].shape[-1]))

@@ -16,7 +16,7 @@ from heatcheck.models.steps import Pair, Step, Weights, Window, pad
 
 TILE, SPAN = 4, 6
 _POINTS = np.array([0, 0.625, -0.625, 1.5, -1.5])  # Nearer to 1 than the usual ones, so rounding is smaller.
-_LEAST_CHANNELS = 128  # With fewer, moving the tiles costs more than the multiplications saved.
+_LEAST_CHANNELS = 128  # With fewer (half as many under oneDNN), moving the tiles costs more than is saved.
 
 
 def _evaluation(terms: int) -> np.ndarray:
@@ -24,13 +24,19 @@ def _evaluation(terms: int) -> np.ndarray:
     return np.vstack([np.vander(_POINTS, terms, increasing=True), np.eye(terms)[-1]])
 
 
-def _both_axes(matrix: np.ndarray) -> np.ndarray:
-    return np.kron(matrix, matrix).astype(np.float32)
+_INTO = np.linalg.inv(_evaluation(SPAN)).T
+_OUT_OF = _evaluation(TILE).T
 
 
-_KERNEL = _both_axes(_evaluation(3))
-_INTO = _both_axes(np.linalg.inv(_evaluation(SPAN)).T)
-_OUT_OF = _both_axes(_evaluation(TILE).T)
+def _along_both_axes(matrix: np.ndarray, tiles: Tensor) -> Tensor:
+    """`matrix` applied to the rows and the columns of square tiles, whose pixels run along the first axis."""
+    rows, side = matrix.shape
+    if not backend.uses_onednn():  # One product is more arithmetic, but only oneDNN is quick at thin ones.
+        return ops.matmul(np.kron(matrix, matrix).astype(np.float32), ops.reshape(tiles, (side**2, -1)))
+    matrix = matrix.astype(np.float32)
+    return ops.matmul(
+        matrix, ops.reshape(ops.matmul(matrix, ops.reshape(tiles, (side, -1))), (rows, side, -1))
+    )
 
 
 def multiply_tiles(kernel: Tensor, tiles: Tensor, *, backward: bool = False) -> Tensor:
@@ -40,9 +46,8 @@ def multiply_tiles(kernel: Tensor, tiles: Tensor, *, backward: bool = False) -> 
     """
     into, out_of = (_INTO[:, ::-1], _OUT_OF[::-1]) if backward else (_INTO, _OUT_OF)
     kernel = ops.transpose(kernel, (0, 2, 1)) if backward else kernel
-    spectra = ops.matmul(into.copy(), ops.reshape(tiles, (SPAN**2, -1)))
-    products = ops.matmul(ops.reshape(spectra, (SPAN**2, -1, kernel.shape[1])), kernel)
-    return ops.reshape(ops.matmul(out_of.copy(), ops.reshape(products, (SPAN**2, -1))), (-1, kernel.shape[2]))
+    spectra = ops.reshape(_along_both_axes(into, tiles), (SPAN**2, -1, kernel.shape[1]))
+    return ops.reshape(_along_both_axes(out_of, ops.matmul(spectra, kernel)), (-1, kernel.shape[2]))
 
 
 def _convolve(pads: tuple[Pair, Pair], backward: bool, kernel: Tensor, x: Tensor) -> Tensor:
@@ -73,7 +78,7 @@ def suits(step: Step, source: tuple[int, ...]) -> bool:
         return False
     if backend.on_gpu():  # cuDNN makes this choice itself.
         return False
-    channels = min(source[2], step.shape[2])
+    channels = min(source[2], step.shape[2]) * (2 if backend.uses_onednn() else 1)
     return channels >= _LEAST_CHANNELS and min(step.shape[:2]) >= TILE and np.max(step.window.pads) <= 2
 
 
@@ -86,7 +91,7 @@ def rewrite(step: Step) -> Step:
 
     def weights() -> Weights:
         kernel, bias = step.weights()
-        return [ops.reshape(ops.matmul(_KERNEL, ops.reshape(kernel, (9, -1))), (-1, *kernel.shape[2:])), bias]
+        return [ops.reshape(_along_both_axes(_evaluation(3), kernel), (-1, *kernel.shape[2:])), bias]
 
     def function(weights: Weights, x: Tensor) -> Tensor:
         return ops.add(backend.with_gradient(forward, backward, weights[0], x), weights[1])
