@@ -28,7 +28,7 @@ class Folder:
 
     @property
     def gate(self) -> Path:
-        return self.root / "cache" / "gate.passed"
+        return self.root / "data" / "gate.passed"
 
     def fingerprints(self, data: str) -> Path:
         return self.root / "cache" / f"fingerprints-{data}.npy"
@@ -76,7 +76,7 @@ class Folder:
     @property
     def printed(self) -> Path:
         """The tables' cells as text, for the report."""
-        return self.root / "cache" / "tables.json"
+        return self.root / "data" / "tables.json"
 
     @property
     def figures(self) -> Path:

@@ -97,7 +97,8 @@ rule gate:
         ssim=lambda w: [files(w).ssim(data, view) for data, view in views(w)],
         watch_external=lambda w: [files(w).overlap(name) for name in externals(w)],
     output:
-        passed=FILES.gate,
+        # Kept when a later check fails: were it missing, every model would be trained again.
+        passed=update(FILES.gate),
     log:
         FILES.log("gate"),
     conda:

@@ -20,6 +20,7 @@ rule tables:
 rule figures:
     input:
         watch_results=stored_results,
+        watch_images=lambda w: [files(w).store(data, view) for data, view in views(w)],
     output:
         figures=directory(FILES.figures),
     log:

@@ -8,7 +8,9 @@ from heatcheck.data.preprocessing import resize
 
 def restored(fitted: np.ndarray, original: np.ndarray, interpolation: str) -> np.ndarray:
     """A preprocessed image in the shape of its original."""
-    return np.clip(resize(fitted, *original.shape[:2], interpolation), 0, 1).reshape(original.shape)
+    return np.clip(resize(fitted, original.shape[0], original.shape[1], interpolation), 0, 1).reshape(
+        original.shape
+    )
 
 
 def ssim(original: np.ndarray, fitted: np.ndarray, interpolation: str) -> float:

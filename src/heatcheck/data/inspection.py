@@ -15,7 +15,7 @@ from heatcheck.parallel import each
 
 class _Opened(NamedTuple):
     problems: list[str]
-    facts: tuple[int, int, str] | None = None
+    facts: tuple | None = None
     fingerprint: np.ndarray | None = None
 
 

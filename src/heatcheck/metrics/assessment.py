@@ -48,5 +48,5 @@ def sanity(
 ) -> dict[str, float]:
     """How alike the method's map stays with random weights, and for another class."""
     metrics = [name for name, metric in METRICS.items() if metric.family == "sanity"]
-    again = {"method": method, "method_options": options, "seed": seed}
+    again: dict[str, Any] = {"method": method, "method_options": options, "seed": seed}
     return score(classifier, image[None], heatmap[None], metrics, target=target, **again).iloc[0].to_dict()

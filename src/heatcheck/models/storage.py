@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import keras
+from pydantic import TypeAdapter
 
 from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.errors import InputError
@@ -44,8 +45,7 @@ def read_card(path: Path) -> Card | None:
         return None
     if card["format"] > _FORMAT:
         raise InputError(f"{path} was saved by a later heatcheck: upgrade to open it")
-    options = {key: tuple(v) if isinstance(v, list) else v for key, v in card["preprocessing"].items()}
-    return Card(card["class_names"], Preprocessing(**options))
+    return Card(card["class_names"], TypeAdapter(Preprocessing).validate_python(card["preprocessing"]))
 
 
 def read_model(path: Path) -> keras.Model:

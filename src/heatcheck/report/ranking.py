@@ -104,7 +104,7 @@ class Ranking:
         if count < 2:
             return "No clear winner: one image or patient cannot rank methods. Give 30 or more."
         if self.winner and len(self.methods) == 1:
-            return f"{titles} passes the sanity gate and beats the controls under two removal schemes."
+            return f"{titles} passes the sanity gate and beats the controls under 2 or more schemes."
         if self.winner:
             return (
                 f"{METHODS[self.winner].title} is the most faithful: it passes the sanity gate, and beats the "

@@ -94,7 +94,7 @@ class Table:
 
     def frame(self) -> pd.DataFrame:
         """Unrounded numbers, with three columns for an interval."""
-        columns = {}
+        columns: dict[str, tuple] = {}
         for name in self.columns:
             cells = [row.get(name) for row in self.rows]
             if any(isinstance(cell, Interval) for cell in cells):

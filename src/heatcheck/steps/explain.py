@@ -30,7 +30,7 @@ def _one_image(
     metrics = settings.faithfulness if row.rank < (settings.faithfulness_images or np.inf) else []
     scoring: dict[str, Any] = {"metrics": metrics, "masks": masks, "seed": seed, "steps": settings.steps}
     rows, maps = [], {}
-    for method, options in (settings.methods | {name: {} for name in CONTROLS}).items():
+    for method, options in [*settings.methods.items(), *((name, {}) for name in CONTROLS)]:
         maps[method], scores = assess(classifier, image, row.target, method, options, **scoring)
         if row.rank < settings.reference_images and "engine" in options_of(method):
             theirs = explain(
@@ -61,7 +61,8 @@ def run(
     )
     chosen = chosen.iloc[interleaved(chosen.label, seed)[: settings.images]]
 
-    rows, kept = [], {}
+    rows = []
+    kept: dict[str, np.ndarray] = {}
     for row in progress(list(chosen.assign(rank=range(len(chosen))).itertuples()), "heatmaps", unit="image"):
         image = classifier.preprocessing.normalised(images[row.id])
         scored, drawn = _one_image(classifier, image, row, settings, seed)

@@ -10,7 +10,7 @@ from heatcheck.study.base import Name, Settings, Share
 
 class Phantom(Settings):
     counts: dict[str, PositiveInt]
-    size: int = Field(96, ge=32, le=2048)
+    size: int = Field(default=96, ge=32, le=2048)
     seed: NonNegativeInt = 0
     marker: bool = False
 
@@ -87,7 +87,7 @@ class External(Images):
 
 
 class Input(Settings):
-    size: int = Field(224, ge=8, le=2048)
+    size: int = Field(default=224, ge=8, le=2048)
     channels: Literal[1, 3] = 3
     color: bool = False
     interpolation: Literal["bilinear", "bicubic"] = "bilinear"

@@ -23,7 +23,7 @@ class Trunk(Settings):
     architecture: Literal[
         "cnn", "small_resnet", "small_efficientnet", "resnet18", "resnet50", "efficientnet_b3"
     ]
-    filters: list[PositiveInt] = Field([16, 32, 64, 128, 256], min_length=1)
+    filters: list[PositiveInt] = Field(default=[16, 32, 64, 128, 256], min_length=1)
     tune: str = "all"
 
     @property
@@ -35,19 +35,19 @@ class Head(Settings):
     pooling: Literal["average", "max", "flatten"] = "average"
     batch_norm: bool = False
     dense: list[PositiveInt] = []
-    dropout: float = Field(0, ge=0, lt=1)
+    dropout: float = Field(default=0, ge=0, lt=1)
 
 
 class Augmentation(Settings):
-    rotation: float = Field(0, ge=0, le=180)
-    shift: float = Field(0, ge=0, lt=1)
-    zoom: float = Field(0, ge=0, lt=1)
+    rotation: float = Field(default=0, ge=0, le=180)
+    shift: float = Field(default=0, ge=0, lt=1)
+    zoom: float = Field(default=0, ge=0, lt=1)
     flip: bool = False
 
 
 class Plateau(Settings):
     patience: PositiveInt = 2
-    factor: float = Field(0.5, gt=0, lt=1)
+    factor: float = Field(default=0.5, gt=0, lt=1)
 
 
 class Training(Settings):
@@ -80,7 +80,7 @@ class Model(Network):
     title: str | None = None
     data: Name | None = None
     training: Training = Training()
-    balancing: list[Balancing] = Field(["none"], min_length=1)
+    balancing: list[Balancing] = Field(default=["none"], min_length=1)
     seeds: PositiveInt | dict[Balancing, PositiveInt] = 1
 
     @property
@@ -98,12 +98,12 @@ class Model(Network):
 class Heatmaps(Settings):
     """Each model's first balancing strategy is explained, on test images."""
 
-    methods: dict[Name, dict[str, Any]] = Field({"gradcam": {}}, min_length=1)
+    methods: dict[Name, dict[str, Any]] = Field(default={"gradcam": {}}, min_length=1)
     images: PositiveInt | None = None
     faithfulness: list[str] = ["deletion", "insertion"]
     faithfulness_images: PositiveInt | None = None
     reference_images: NonNegativeInt = 3
-    steps: int = Field(20, ge=2)
+    steps: int = Field(default=20, ge=2)
     seeds: PositiveInt = 1
 
     @model_validator(mode="after")

@@ -81,7 +81,7 @@ class HeatmapTable(Captioned):
 
     kind: Literal["heatmaps", "heatmap_tests"]
     metrics: list[str] = Field(min_length=1)
-    regions: list[Region] = Field(["lung"], min_length=1)
+    regions: list[Region] = Field(default=["lung"], min_length=1)
 
 
 class Figure(Captioned):

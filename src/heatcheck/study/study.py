@@ -25,10 +25,10 @@ class Study(Settings):
     title: str
     citation: str = ""
     basis: Literal["paper", "reduced", "stand-in"] = "paper"
-    seed: NonNegativeInt = Field(42, lt=2**31)
+    seed: NonNegativeInt = Field(default=42, lt=2**31)
     threads: PositiveInt = 1
     precision: Precision = "auto"
-    resamples: int = Field(2000, ge=200, le=100_000)
+    resamples: int = Field(default=2000, ge=200, le=100_000)
     data: dict[Name, Data] = Field(min_length=1)
     models: dict[Name, Model] = Field(min_length=1)
     external: dict[Name, External] = {}

@@ -58,7 +58,7 @@ def means(results: Results, spec: HeatmapTable) -> Rows:
 
 def _against(results: Results, run: Run, quantity: Quantity, control: str) -> dict[str, Any]:
     groups = results.images(results.study.data_of(run.model), "test").group.to_numpy()
-    ours, theirs = (results.scores(run, name, quantity.column) for name in (quantity.method, control))
+    ours, theirs = (results.scores(run, name, quantity.column) for name in (str(quantity.method), control))
     test = paired_t(ours, theirs, groups)
     return {
         "Control": METHODS[control].title,
@@ -84,7 +84,7 @@ def tests(results: Results, spec: HeatmapTable) -> Rows:
             )
             for quantity in filter(found.get, found):
                 against = f", {REGIONS[quantity.region].lower()}" if quantity.region else ""
-                row = {"Model": results.title(model), "Map": METHODS[method].title}
+                row: dict[str, Any] = {"Model": results.title(model), "Map": METHODS[method].title}
                 row["Metric"] = heading(quantity.metric) + against
                 rows += [
                     row | _against(results, results.study.explained(model)[0], quantity, c) for c in CONTROLS
