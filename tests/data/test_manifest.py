@@ -62,7 +62,7 @@ def test_an_ambiguous_table_names_the_cause(tmp_path, text, message):
 
 
 def test_selection_ignores_case_and_keeps_proportions():
-    rows = pd.DataFrame({"label": ["covid"] * 30 + ["COVID"] * 10 + ["Normal"] * 60 + ["other"] * 5})
+    rows = pd.DataFrame({"label": ["covid"] * 30 + ["COVID."] * 10 + ["Normal"] * 60 + ["other"] * 5})
     assert select(rows, ["COVID", "Normal"], 50, 0).label.value_counts().to_dict() == {
         "Normal": 30,
         "COVID": 20,

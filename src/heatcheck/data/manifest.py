@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -66,10 +68,19 @@ def from_table(table: Path) -> pd.DataFrame:
     return complete(rows)
 
 
+def _plain(label: str) -> str:
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", label)).casefold().strip(" .")
+
+
+def respelt(found: pd.Series, labels: Sequence[str]) -> pd.Series:
+    """Each label as `labels` spells it, whatever its case, spacing or full stop; NaN for any other."""
+    spelling = {_plain(label): label for label in labels}
+    return found.map({one: one if one in labels else spelling.get(_plain(one)) for one in set(found)})
+
+
 def select(manifest: pd.DataFrame, labels: Sequence[str], limit: int | None, seed: int) -> pd.DataFrame:
-    """The rows with one of `labels`, in any letter case, cut to about `limit` in the same proportions."""
-    spelling = {label.casefold(): label for label in labels}
-    kept = manifest.assign(label=manifest.label.str.casefold().map(spelling)).dropna(subset="label")
+    """The rows with one of `labels`, cut to about `limit` in the same proportions."""
+    kept = manifest.assign(label=respelt(manifest.label, labels)).dropna(subset="label")
     if missing := [label for label in labels if label not in set(kept.label)]:
         found = ", ".join(map(repr, manifest.label.value_counts().index[:12])) or "none"
         raise InputError(f"No image is labelled {missing[0]!r}. The labels found are: {found}")

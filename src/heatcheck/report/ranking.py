@@ -107,8 +107,8 @@ class Ranking:
             return f"{titles} passes the sanity gate and beats the controls under 2 or more schemes."
         if self.winner:
             return (
-                f"{METHODS[self.winner].title} is the most faithful: it passes the sanity gate, and beats the "
-                "controls and every other method that passes under at least two removal schemes."
+                f"{METHODS[self.winner].title} is the most faithful: it passes the sanity gate, and beats "
+                "the controls and every other method that passes under at least two removal schemes."
             )
         if self.trusted:
             return f"No clear winner. Sane and better than the controls, but not than every rival: {titles}."

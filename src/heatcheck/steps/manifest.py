@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from heatcheck.data.inspection import inspect
-from heatcheck.data.manifest import select
+from heatcheck.data.manifest import respelt, select
 from heatcheck.data.sources import SOURCES, read_copy
 from heatcheck.files import read_json, whole, write_csv, write_json
 from heatcheck.terminal import say
@@ -25,8 +25,7 @@ def run(
 ) -> None:
     origin = read_json(source / "source.json")
     listed = read_copy(Path(origin["path"]), origin["source"])
-    unused = listed.label[~listed.label.str.casefold().isin([label.casefold() for label in labels])]
-    left_out = unused.value_counts().to_dict()
+    left_out = listed.label[respelt(listed.label, labels).isna()].value_counts().to_dict()
     for label, count in left_out.items():
         say(f"leaving out {count} labelled {label!r}, which the study does not list")
     rows, prints = inspect(select(listed, labels, limit, seed), workers)
