@@ -82,7 +82,7 @@ def run(
         "precision": precision,
     }
     write_json(summary, facts)
-    one_image = latency(trained.model, job.pixels(Plan.of(validation[:1]))[0])
+    one_image = latency(trained.model, job.pixels(Plan.of(np.resize(validation, 4))))
     write_json(
         timings, {"training": epochs.seconds.sum(), "frozen_trunk": trunk_seconds, "latency": one_image}
     )

@@ -52,7 +52,7 @@ class Plateau(Settings):
 
 class Training(Settings):
     epochs: PositiveInt = 15
-    batch_size: PositiveInt = 32
+    batch_size: int = Field(default=32, ge=2)
     learning_rate: PositiveFloat = 1e-3
     patience: PositiveInt | None = 5
     plateau: Plateau | None = None

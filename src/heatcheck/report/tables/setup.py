@@ -123,7 +123,7 @@ def timings(results: Results, spec: Any) -> Rows:
             "Model": results.variant_title(variant),
             "Training (s)": mean["training"],
             "Frozen trunk, once (s)": mean["frozen_trunk"] or None,
-            "One image (ms)": 1000 * mean["latency"],
+            "An image, in a batch of 4 (ms)": 1000 * mean["latency"],
             "Device": summary["device"],
             "Threads": results.study.threads,
             "Training precision": summary["precision"],
