@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from heatcheck import libraries
 from heatcheck.errors import InputError
 
 
@@ -81,6 +82,7 @@ def explain(
         seed=seed,
     )
     divert(out / LOG)
+    libraries.prepare()
     try:
         from heatcheck.explaining.run import run
 

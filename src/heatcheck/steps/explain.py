@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import keras
 import numpy as np
 import pandas as pd
 
@@ -29,10 +30,12 @@ def _one_image(
     masks = region_masks(row, classifier.preprocessing)
     metrics = settings.faithfulness if row.rank < (settings.faithfulness_images or np.inf) else []
     scoring: dict[str, Any] = {"metrics": metrics, "masks": masks, "seed": seed, "steps": settings.steps}
+    # tf-keras-vis needs TensorFlow.
+    compare = row.rank < settings.reference_images and keras.backend.backend() == "tensorflow"
     rows, maps = [], {}
     for method, options in [*settings.methods.items(), *((name, {}) for name in CONTROLS)]:
         maps[method], scores = assess(classifier, image, row.target, method, options, **scoring)
-        if row.rank < settings.reference_images and "engine" in options_of(method):
+        if compare and "engine" in options_of(method):
             theirs = explain(
                 classifier, image[None], method, row.target, seed, **options | {"engine": "reference"}
             )

@@ -1,6 +1,5 @@
 """Running one step as a Snakemake job."""
 
-import os
 import sys
 import time
 import traceback
@@ -11,21 +10,13 @@ from typing import Any
 
 from pydantic import validate_call
 
+from heatcheck import libraries
 from heatcheck.errors import InputError
 from heatcheck.steps.locks import hold
 from heatcheck.terminal import divert, say
 
 # Jobs leave their errors here, so that the workflow can print them last, below Snakemake's own account.
 ERRORS = Path(".snakemake/heatcheck-errors.txt")
-
-
-def _prepare_libraries(threads: int) -> None:
-    """Settings that libraries read once, when they are imported."""
-    # The study's own thread count, where it has one: sums, and so results, must not follow --cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = str(threads)
-    # TensorFlow leaves oneDNN off on processors without AVX-512, where it still trains faster.
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 
 def run_job(job: Any) -> None:
@@ -38,7 +29,8 @@ def run_job(job: Any) -> None:
     hold(job.log[0], wait=True)  # a job may outlive a killed Snakemake, and still be writing
     divert(Path(job.log[0]), name)
     arguments = {**job.input, **job.output, **job.params}
-    _prepare_libraries(arguments.get("threads", 1))
+    # The study's own thread count, where it has one: sums, and so results, must not follow --cores.
+    libraries.prepare(arguments.get("threads", 1))
     arguments = {key: value for key, value in arguments.items() if not key.startswith("watch")}
     try:
         step = import_module(f"heatcheck.steps.{job.rule}").run

@@ -75,6 +75,8 @@ class Study(Settings):
     def _names_resolve(self) -> Self:
         if shared := self.data.keys() & self.external.keys():
             raise ValueError(f"{shared.pop()!r} names both a data set and an external set")
+        if len({model.title or name for name, model in self.models.items()}) < len(self.models):
+            raise ValueError("models: two have the same title, and tables could not tell them apart")
         for name, model in self.models.items():
             if model.data is None and len(self.data) > 1:
                 raise ValueError(f"models.{name}: say which 'data' it is trained on")
