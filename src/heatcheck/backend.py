@@ -79,6 +79,11 @@ def uses_onednn() -> bool:
     return bool(_cpu_flags() & {"avx512_vnni", "avx512_bf16", "avx_vnni", "amx_tile"})
 
 
+def too_few(count: int) -> bool:
+    """Whether a batch is quicker doubled: on one image oneDNN can pick a kernel over 100 times slower."""
+    return count == 1 and uses_onednn()
+
+
 def snapshot(variable: keras.Variable) -> Tensor:
     """The variable's present value, safe from later updates."""
     return variable.value.copy() if _is_jax() else variable.value.value()
@@ -113,8 +118,7 @@ def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:
 
     def compiled(weights: Any, *arrays: Tensor) -> Any:
         tensors = [tf.convert_to_tensor(array) for array in arrays]
-        if tensors and all(len(tensor) == 1 for tensor in tensors) and uses_onednn():
-            # On a batch of one, oneDNN can pick its reference convolution, which is over 100 times slower.
+        if all(too_few(len(tensor)) for tensor in tensors):
             twice = compiled(weights, *(tf.concat([tensor, tensor], 0) for tensor in tensors))
             return tf.nest.map_structure(lambda output: output[:1], twice)
         specs = tuple(tf.TensorSpec((None, *tensor.shape[1:]), tensor.dtype) for tensor in tensors)

@@ -8,6 +8,7 @@ import keras
 import numpy as np
 from numpy.typing import ArrayLike
 
+from heatcheck import backend
 from heatcheck.backend import Tensor
 from heatcheck.errors import InputError
 from heatcheck.explainers.baselines import Baseline
@@ -55,9 +56,11 @@ def _visualise(request: Request, visualiser: Any, **options: Any) -> np.ndarray:
 
     maps, targets = request.blank_maps(), request.resolved_targets()
     for part in batches(len(maps), request.batch_size):
-        for column, classes in enumerate(targets[part].T):
-            score = CategoricalScore(classes.tolist())
-            maps[part, column] = visualiser(score, request.images[part].astype(np.float32), **options)
+        count = part.stop - part.start
+        rows = np.arange(part.start, part.stop).repeat(2 if backend.too_few(count) else 1)
+        for column, classes in enumerate(targets[rows].T):
+            images = request.images[rows].astype(np.float32)
+            maps[part, column] = visualiser(CategoricalScore(classes.tolist()), images, **options)[:count]
     return maps
 
 

@@ -68,7 +68,7 @@ class Classifier:
 
     @property
     def activation(self) -> str | None:
-        """ "softmax", "sigmoid", or None for bare logits of an unstated kind."""
+        """Either "softmax", "sigmoid", or None for bare logits of an unstated kind."""
         own, units = self._head
         if own and self._stated_activation not in (None, own):
             raise InputError(
