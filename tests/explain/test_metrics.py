@@ -10,11 +10,11 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
 from heatcheck import explain, score
+from heatcheck.data.regions import mask_of_boxes
 from heatcheck.errors import InputError
 from heatcheck.metrics.catalogue import METRICS
 from heatcheck.metrics.faithfulness import Schedule
 from heatcheck.metrics.imputation import impute
-from heatcheck.metrics.localisation import mask_of_boxes
 from heatcheck.metrics.stability import continuity
 from heatcheck.models.classifier import Classifier
 

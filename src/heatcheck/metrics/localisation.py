@@ -1,22 +1,11 @@
 """Whether a map's positive evidence lies inside a mask. No network runs here."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 from skimage.filters import threshold_otsu
 
 from heatcheck.metrics.heatmaps import evidence, ssim
 
 NAMES = ("iou", "dice", "ssim", "hit_rate", "share_inside")
-
-
-def mask_of_boxes(boxes: Iterable[Sequence[int]], shape: tuple[int, int]) -> np.ndarray:
-    """The union of boxes (x, y, width, height), in pixels, as a boolean mask."""
-    rows, columns = np.indices(shape, sparse=True)
-    mask = np.zeros(shape, bool)
-    for x, y, width, height in boxes:
-        mask |= (rows >= y) & (rows < y + height) & (columns >= x) & (columns < x + width)
-    return mask
 
 
 def _region(strength: np.ndarray, threshold: float | str) -> np.ndarray:
