@@ -85,6 +85,7 @@ rule preprocess:
         FILES.log("preprocess-{data}-{view}"),
     conda:
         ENVIRONMENT
+    threads: 4
     params:
         view=view,
         watch_code=code_fingerprint("preprocess"),
