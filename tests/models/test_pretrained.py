@@ -11,7 +11,7 @@ from skimage import data
 from heatcheck.data.preprocessing import Preprocessing, resize
 from heatcheck.errors import InputError
 from heatcheck.models import pretrained, storage
-from heatcheck.models.architectures import build_trunk
+from heatcheck.models.architectures import attach, build_head, build_trunk
 from heatcheck.study.models import Network
 
 IMAGENET_CATS = range(281, 286)
@@ -49,6 +49,15 @@ print(keras.saving.load_model(sys.argv[1]).predict_on_batch(numpy.full((1, 224, 
     assert float(printed) == pytest.approx(
         trunk.predict_on_batch(keras.ops.full((1, 224, 224, 3), 0.5)).sum(), rel=1e-3
     )
+
+
+def test_the_run_that_converts_the_weights_starts_its_head_like_any_later_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("HEATCHECK_CACHE", str(tmp_path))
+    settings, heads = network("resnet18"), []
+    for _ in range(2):
+        keras.utils.set_random_seed(0)
+        heads.append(attach(build_trunk(settings), build_head(settings.head, 2, 0)).get_weights()[-2])
+    np.testing.assert_array_equal(*heads)
 
 
 def test_missing_weights_are_an_error_and_never_a_random_start(tmp_path, monkeypatch):

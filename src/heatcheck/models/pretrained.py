@@ -1,5 +1,6 @@
 """ImageNet trunks from timm, as graphs of core Keras layers that load without keras-hub."""
 
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def _converted(name: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
+            # Keras seeds new layers from this generator, and a first run must draw what later ones do.
+            generator = random.getstate()
             import keras_hub
 
             try:
@@ -31,6 +34,7 @@ def _converted(name: str) -> Path:
                 ) from error
             with whole(path) as scratch:
                 keras.Model(backbone.input, backbone.output, name="trunk").save(scratch)
+            random.setstate(generator)
     return path
 
 
