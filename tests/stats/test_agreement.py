@@ -1,5 +1,7 @@
 """Worked cases, against SciPy, statsmodels and scikit-learn."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -13,7 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from heatcheck.metrics.calibration import Decision, fit_temperature, fit_threshold
 from heatcheck.metrics.classification import Evaluation
-from heatcheck.stats.bootstrap import Bootstrap
+from heatcheck.stats.bootstrap import Bootstrap, over_seeds
 from heatcheck.stats.paired import holm, mcnemar, paired_t
 
 SEEDS = st.integers(0, 2**16)
@@ -88,6 +90,8 @@ def test_calibration_error_by_hand():
     scores = np.array([[0.95, 0.05]] * 4 + [[0.35, 0.65]])
     evaluation = Evaluation(np.array([0, 0, 0, 1, 1]), scores.argmax(axis=1), scores, Bootstrap(range(5), 20))
     assert evaluation.estimate("ece").value == pytest.approx(0.23)
+    repeats = [replace(evaluation.estimate("ece"), value=value) for value in (0.03, 0.23, 0.43)]
+    assert over_seeds(repeats, 0).interval[0] == 0
 
 
 def test_intervals_match_scipys_bootstrap_and_wilsons():

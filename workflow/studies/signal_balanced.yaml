@@ -81,7 +81,7 @@ tables:
     kind: heatmaps
     metrics: [ssim, iou, dice, hit_rate, share_inside, empty]
     regions: [lesion, box]
-    caption: "Table 3 again, against lesions. An empty map scores 0."
+    caption: "Table 3 again, against lesions. An empty map scores 0. Images: with such an annotation / all, for the share of empty maps."
   table3_tests:
     kind: heatmap_tests
     metrics: [iou, insertion, deletion]
@@ -210,6 +210,7 @@ assumptions:
     Table 3's "expert-annotated" regions are the data set's lung masks. Maps are for the predicted class of the
     unbalanced models, cut at Otsu's threshold. Deletion fills with black; insertion starts from a blurred image.
     Where only some test images are scored, they are drawn equally from the classes.
+  - Grad-CAM reads each network's last feature map, which for the CNN is the 4 x 4 one after its last pooling.
   - >-
     Neither external set has a COVID class, so both are scored as opacity against normal, with our three disease
     classes as opacity. F1 is the mean over the two. RSNA supplies 70% of the training database, and such images

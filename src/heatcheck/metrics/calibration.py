@@ -36,8 +36,8 @@ def calibration_error(truth: np.ndarray, probabilities: np.ndarray, bootstrap: B
     unseen = np.sqrt(np.maximum((confidence * (1 - confidence) - excess**2) @ bins, 0)) / len(truth)
     moves = gaps[1:] - gaps[0] + unseen * np.random.default_rng(0).standard_normal(gaps[1:].shape)
     value, moved = np.abs(gaps[0]).sum(), np.abs(moves).sum(axis=1)
-    replicates = np.clip(value + moved * np.resize([1, -1], len(moved)), 0, 1)
-    return Estimate(float(value), replicates, bootstrap.groups(np.arange(len(truth))))
+    replicates = value + moved * np.resize([1, -1], len(moved))
+    return Estimate(float(value), replicates, bootstrap.groups(np.arange(len(truth))), floor=0)
 
 
 def fit_temperature(truth: np.ndarray, logits: np.ndarray) -> float:

@@ -70,7 +70,9 @@ def _row(claim: Claim, results: Results) -> dict[str, Any]:
     if obstacle := _obstacle(claim, estimate, results):
         return row | {"notes": [obstacle, claim.note]}
     notes = [claim.note]
-    if claim.margin is None or claim.exceeds:
+    if claim.exceeds and claim.exceeds.metric == "parameters":  # a count, with no sampling error to test
+        row["verdict"] = "agrees" if estimate.value > 0 else "differs"
+    elif claim.margin is None or claim.exceeds:
         row["p"] = estimate.p_value
     elif claim.paper is None or claim.matches:
         row["verdict"] = judge_non_inferiority(low, high, claim.margin)

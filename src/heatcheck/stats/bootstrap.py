@@ -35,6 +35,7 @@ class Estimate:
     groups: int
     bounds: tuple[float, float] | None = None
     seeds: int = 1
+    floor: float = -np.inf
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -48,7 +49,7 @@ class Estimate:
         z = stats.t.ppf(0.975, self.groups - 1) * np.sqrt(self.groups / (self.groups - 1))
         if self.bounds is None:
             low, high = np.quantile(replicates, [stats.norm.sf(z), stats.norm.cdf(z)])
-            return float(low), float(high)
+            return max(float(low), self.floor), float(high)
         bottom, span = self.bounds[0], self.bounds[1] - self.bounds[0]
         share = float(np.clip((self.value - bottom) / span, 0, 1))
         # The central 95%, not the variance: the noise that `over_seeds` adds has heavy tails.

@@ -42,9 +42,11 @@ def fidelity(results: Results, runs: list[Run]) -> Figure:
         )
         panel.set_xticks(range(1, len(settings.classes) + 1), settings.classes, rotation=30, ha="right")
         panel.set_title(f"{view.size} x {view.size} input")
-        panel.sharey(axes[0])
         if settings.ssim_floor:
             panel.axhline(settings.ssim_floor, color=style.COLOURS[5], linestyle="--", linewidth=0.8)
+    lowest = min(panel.get_ylim()[0] for panel in axes) - 0.005
+    for panel in axes:
+        panel.set_ylim(lowest, 1.002)
     axes[0].set_ylabel("SSIM with the original")
     return figure
 
