@@ -20,8 +20,8 @@ def redness(units=2, activation="softmax"):
     """For BGR pixels from 0 to 255. The last output grows with the area that is red."""
     layers = [keras.layers.Conv2D(1, 1, activation="relu"), keras.layers.GlobalAveragePooling2D()]
     model = keras.Sequential([keras.Input((16, 16, 3)), *layers, keras.layers.Dense(units, activation)])
-    last = np.eye(units)[-1]
-    model.set_weights([np.reshape([-1, 0, 1], (1, 1, 3, 1)) / 255, np.zeros(1), 150 * last[None], -3 * last])
+    last, bias = np.eye(units)[-1], np.full(1, -1e-4)  # the bias keeps rounding from making grey red
+    model.set_weights([np.reshape([-1, 0, 1], (1, 1, 3, 1)) / 255, bias, 150 * last[None], -3 * last])
     return model
 
 
