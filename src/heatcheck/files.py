@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 # Columns of stored results that hold users' text: "007" and "NA" must come back as they went in.
 TEXT_COLUMNS = (
     "image", "label", "patient_id", "group", "split", "origin", "lung_mask", "lesion_mask", "boxes", "digest",
+    "polygon", "view", "device", "format",
 )  # fmt: skip
 
 

@@ -13,7 +13,10 @@ import pandas as pd
 from heatcheck.data.tabular import read_table
 from heatcheck.errors import InputError
 
-COLUMNS = ("image", "label", "patient_id", "group", "split", "lung_mask", "lesion_mask", "boxes", "origin")
+COLUMNS = (
+    "image", "label", "patient_id", "group", "split", "lung_mask", "lesion_mask", "boxes", "polygon",
+    "origin", "view", "device",
+)  # fmt: skip
 FILE_COLUMNS = ("image", "lung_mask", "lesion_mask")
 SPLITS = ("train", "validation", "test")
 _SPLIT_NAMES = {"": "", "training": "train", "val": "validation", "valid": "validation", "testing": "test"}
@@ -48,6 +51,15 @@ def boxes_by(table: Path, key: str) -> pd.Series:
     return pd.Series({name: json.dumps(boxes.to_numpy().tolist()) for name, boxes in grouped}, dtype=str)
 
 
+def _polygon(cell: str) -> str | None:
+    """Points written as "x y x y", "x,y x,y" or JSON, as a JSON list of [x, y]; None if they are not."""
+    try:
+        numbers = np.array(re.sub(r"[\[\](),;]", " ", cell).split(), float).reshape(-1, 2)
+    except ValueError:
+        return None
+    return json.dumps(numbers.tolist()) if len(numbers) >= 3 and np.isfinite(numbers).all() else None
+
+
 def from_table(table: Path) -> pd.DataFrame:
     """A user's table, whose paths are relative to its folder, with the `lesion_boxes.csv` beside it."""
     rows = read_table(table, ["image", "label"])
@@ -63,6 +75,9 @@ def from_table(table: Path) -> pd.DataFrame:
     rows["split"] = rows.split.str.casefold().replace(_SPLIT_NAMES)
     if (rows.split != "").any():
         _refuse(table, rows.split[~rows.split.isin(SPLITS)], "split is {}, not train, validation or test")
+    polygons = rows.polygon.map(lambda cell: cell and _polygon(cell))
+    _refuse(table, rows.image[polygons.isna()], "the polygon of {} needs three or more points, each x and y")
+    rows["polygon"] = polygons
     if (boxes := table.with_name("lesion_boxes.csv")).exists():
         rows["boxes"] = rows.image.map(boxes_by(boxes, "image"))
     return complete(rows)
