@@ -27,6 +27,7 @@ onstart:
     for name, planned in PLAN.items():
         hold(f"{planned.scale}/{name}", wait=False)
     ERRORS.unlink(missing_ok=True)
+    start_server({job.rule.name for job in workflow.dag.needrun_jobs()} - {"all"})
 
 
 onsuccess:

@@ -5,3 +5,5 @@ rerun-incomplete: true
 # The Snakefile takes a lock of its own, which a kill cannot leave behind.
 nolock: true
 scheduler: greedy
+# A rule only starts its step's process and waits for it, so it needs no Snakemake of its own.
+force-use-threads: true

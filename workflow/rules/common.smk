@@ -6,7 +6,7 @@ from heatcheck.fingerprint import code_fingerprint
 from heatcheck.folder import Folder
 from heatcheck.plan import plan
 from heatcheck.steps.locks import hold
-from heatcheck.steps.runner import ERRORS
+from heatcheck.steps.runner import ERRORS, run_job, start_server
 from heatcheck.study.models import Network
 from heatcheck.terminal import say
 
@@ -22,7 +22,6 @@ logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 FILES = Folder(Path("{scale}", "{study}"))
 RUN = "{model}-{balancing}-{repeat}"
 PROSE = ("citation", "assumptions", "deviations", "scales")
-ENVIRONMENT = str(Path(workflow.basedir, "envs", "cpu.yaml"))
 
 
 wildcard_constraints:

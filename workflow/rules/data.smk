@@ -3,15 +3,13 @@ rule download:
         folder=directory(FILES.source("{data}")),
     log:
         FILES.log("download-{data}"),
-    conda:
-        ENVIRONMENT
     params:
         source=lambda w: images(w).source,
         path=lambda w: own_copy(w)[0],
         phantom=lambda w: dump(images(w).phantom),
         watch_code=code_fingerprint("download"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule manifest:
@@ -23,8 +21,6 @@ rule manifest:
         provenance=FILES.provenance("{data}"),
     log:
         FILES.log("manifest-{data}"),
-    conda:
-        ENVIRONMENT
     threads: 4
     params:
         labels=lambda w: images(w).labels,
@@ -32,8 +28,8 @@ rule manifest:
         seed=lambda w: study(w).seed,
         watch_files=lambda w: own_copy(w)[1],
         watch_code=code_fingerprint("manifest"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule split:
@@ -44,15 +40,13 @@ rule split:
         split=FILES.split("{data}"),
     log:
         FILES.log("split-{data}"),
-    conda:
-        ENVIRONMENT
     params:
         shares=lambda w: dump(images(w).split),
         block=lambda w: images(w).block,
         seed=lambda w: study(w).seed,
         watch_code=code_fingerprint("split"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule overlap:
@@ -65,14 +59,12 @@ rule overlap:
         overlap=FILES.overlap("{data}"),
     log:
         FILES.log("overlap-{data}"),
-    conda:
-        ENVIRONMENT
     params:
         comparable_patient_ids=lambda w: images(w).comparable_patient_ids,
         block=lambda w: images(w).block,
         watch_code=code_fingerprint("overlap"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule preprocess:
@@ -83,14 +75,12 @@ rule preprocess:
         ssim=FILES.ssim("{data}", "{view}"),
     log:
         FILES.log("preprocess-{data}-{view}"),
-    conda:
-        ENVIRONMENT
     threads: 4
     params:
         view=view,
         watch_code=code_fingerprint("preprocess"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule gate:
@@ -102,10 +92,8 @@ rule gate:
         passed=update(FILES.gate),
     log:
         FILES.log("gate"),
-    conda:
-        ENVIRONMENT
     params:
         floors=lambda w: [study(w).data[data].ssim_floor for data, _ in views(w)],
         watch_code=code_fingerprint("gate"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())

@@ -6,16 +6,14 @@ rule features:
     log:
         FILES.log("features-{model}"),
     priority: slowest_first
-    conda:
-        ENVIRONMENT
     threads: lambda w: study(w).threads
     params:
         network=trunk,
         seed=lambda w: study(w).seed,
         threads=lambda w: study(w).threads,
         watch_code=code_fingerprint("features"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule train:
@@ -32,16 +30,14 @@ rule train:
     log:
         FILES.log(f"train-{RUN}"),
     priority: slowest_first
-    conda:
-        ENVIRONMENT
     threads: lambda w: study(w).threads
     params:
         recipe=recipe,
         threads=lambda w: study(w).threads,
         checkpoints=lambda w: str(files(w).checkpoints(RUN.format(**w))),
         watch_code=code_fingerprint("train"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule predict:
@@ -54,15 +50,13 @@ rule predict:
     log:
         FILES.log(f"predict-{RUN}-{{data}}"),
     priority: slowest_first
-    conda:
-        ENVIRONMENT
     threads: lambda w: study(w).threads
     params:
         view=lambda w: dump(model(w).input),
         threads=lambda w: study(w).threads,
         watch_code=code_fingerprint("predict"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule explain:
@@ -77,13 +71,11 @@ rule explain:
     log:
         FILES.log(f"explain-{RUN}"),
     priority: slowest_first
-    conda:
-        ENVIRONMENT
     threads: lambda w: study(w).threads
     params:
         settings=lambda w: dump(study(w).heatmaps, exclude={"seeds"}),
         seed=lambda w: study(w).seed,
         threads=lambda w: study(w).threads,
         watch_code=code_fingerprint("explain"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())

@@ -7,14 +7,12 @@ rule tables:
         claims=FILES.claims,
     log:
         FILES.log("tables"),
-    conda:
-        ENVIRONMENT
     params:
         study=lambda w: dump(study(w), exclude={"figures", *PROSE}),
         unavailable=lambda w: PLAN[w.study].unavailable,
         watch_code=code_fingerprint("tables"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule figures:
@@ -25,14 +23,12 @@ rule figures:
         figures=directory(FILES.figures),
     log:
         FILES.log("figures"),
-    conda:
-        ENVIRONMENT
     params:
         study=lambda w: dump(study(w), exclude={"tables", "claims", *PROSE}),
         unavailable=lambda w: PLAN[w.study].unavailable,
         watch_code=code_fingerprint("figures"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule report:
@@ -46,14 +42,12 @@ rule report:
         entry=FILES.entry,
     log:
         FILES.log("report"),
-    conda:
-        ENVIRONMENT
     params:
         study=lambda w: dump(study(w), exclude={"scales"}),
         unavailable=lambda w: PLAN[w.study].unavailable,
         watch_code=code_fingerprint("report"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
 
 
 rule index:
@@ -63,9 +57,7 @@ rule index:
         index="{scale}/index.html",
     log:
         "{scale}/index.log",
-    conda:
-        ENVIRONMENT
     params:
         watch_code=code_fingerprint("index"),
-    script:
-        "../scripts/step.py"
+    run:
+        run_job(locals())
