@@ -1,0 +1,9 @@
+"""Seeded synthetic images whose organs and lesions are known exactly."""
+
+from heatcheck.data.phantom.chests import CLASSES, chest
+from heatcheck.data.phantom.drawing import Phantom
+from heatcheck.data.phantom.tumours import TUMOURS, tumour
+
+__all__ = ["CLASSES", "DRAW", "TUMOURS", "Phantom", "chest", "tumour"]
+
+DRAW = {"chest": chest, "tumour": tumour}
