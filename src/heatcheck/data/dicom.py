@@ -7,7 +7,7 @@ import pydicom
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi
 
-from heatcheck.data.images import check_extent, stretch
+from heatcheck.data.images import Header, check_extent, stretch
 
 
 def _first(value: object) -> float:
@@ -63,3 +63,19 @@ def read_dicom(path: Path) -> np.ndarray:
         return stored / (2**dataset.BitsStored - 1)
     shown = _grey(stored, dataset)
     return 1 - shown if dataset.PhotometricInterpretation == "MONOCHROME1" else shown
+
+
+def dicom_header(path: Path) -> Header:
+    dataset = pydicom.dcmread(path, force=True, stop_before_pixels=True)
+
+    def text(*names: str) -> str:
+        return " ".join(" ".join(str(dataset.get(name) or "") for name in names).split())
+
+    syntax = dataset.file_meta.get("TransferSyntaxUID") or pydicom.uid.ImplicitVRLittleEndian
+    return Header(
+        format=f"DICOM {text('Modality', 'PhotometricInterpretation', 'BitsStored')}-bit, {syntax.name}",
+        patient_id=text("PatientID"),
+        view=text("ViewPosition").upper(),
+        device=text("Manufacturer", "ManufacturerModelName"),
+        burnt_in=text("BurnedInAnnotation").upper() == "YES",
+    )

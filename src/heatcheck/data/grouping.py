@@ -5,17 +5,21 @@ from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from heatcheck.data.duplicates import near_pairs
+from heatcheck.data.duplicates import Copies, components, find_copies
+
+
+def numbered(images: pd.Series) -> pd.DataFrame:
+    """Of the files with a number, the last `number` and the `prefix` before it, in that order."""
+    stems = images.map(lambda image: str(PurePath(image).with_suffix("")))
+    parts = stems.str.extract(r"^(?P<prefix>.*?)(?P<number>\d+)[^\d/\\]*$").dropna()
+    return parts.assign(number=parts.number.map(int)).sort_values(["prefix", "number"])
 
 
 def blocks(images: pd.Series, size: int) -> pd.Series:
     """Name each run of `size` consecutive file numbers in a folder, such as the slices of one scan."""
-    stems = images.map(lambda image: str(PurePath(image).with_suffix("")))
-    parts = stems.str.extract(r"^(.*?)(\d+)[^\d/\\]*$").dropna()
-    return (parts[0] + (parts[1].map(int) // size).astype(str)).reindex(images.index, fill_value="")
+    parts = numbered(images)
+    return (parts.prefix + (parts.number // size).astype(str)).reindex(images.index, fill_value="")
 
 
 def join(keys: Sequence[pd.Series], pairs: np.ndarray) -> np.ndarray:
@@ -25,16 +29,23 @@ def join(keys: Sequence[pd.Series], pairs: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(key != "")
         _, first, inverse = np.unique(key.to_numpy(str)[rows], return_index=True, return_inverse=True)
         links.append(np.column_stack([rows, rows[first][inverse]]))
-    edges = np.concatenate(links).T
-    return connected_components(coo_array((np.ones(edges.shape[1]), edges), (count, count)), directed=False)[
-        1
-    ]
+    return components(np.concatenate(links), count)
+
+
+def near_copies(manifest: pd.DataFrame, fingerprints: np.ndarray) -> Copies:
+    """Copies whose pixels differ. Those that are the same share a `digest`, and the first stands for all."""
+    distinct = np.flatnonzero(~manifest.digest.duplicated())
+    found = find_copies(fingerprints[distinct])
+    return Copies(distinct[found.pairs], found.windows)
+
+
+def known_keys(manifest: pd.DataFrame) -> list[pd.Series]:
+    return [manifest.patient_id.str.casefold(), manifest.group.str.casefold(), manifest.digest]
 
 
 def group_images(manifest: pd.DataFrame, fingerprints: np.ndarray, block: int | None) -> np.ndarray:
     """Each image's group: its patient, its given group and its block, joined with its copies."""
-    keys = [manifest.patient_id.str.casefold(), manifest.group.str.casefold(), manifest.digest]
+    keys = known_keys(manifest)
     if block:
         keys.append(blocks(manifest.image, block))
-    distinct = np.flatnonzero(~manifest.digest.duplicated())
-    return join(keys, distinct[near_pairs(fingerprints[distinct])])
+    return join(keys, near_copies(manifest, fingerprints).pairs)

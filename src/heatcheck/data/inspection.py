@@ -1,16 +1,20 @@
 """Opening every file of a manifest once, before anything depends on it."""
 
 import hashlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from heatcheck.data.duplicates import SIDE, fingerprint
-from heatcheck.data.images import read_image
-from heatcheck.data.manifest import FILE_COLUMNS
+from heatcheck.data.images import Header, read_header, read_mask, read_pixels, shown
+from heatcheck.data.manifest import MASK_COLUMNS, NOTHING
 from heatcheck.errors import InputError
 from heatcheck.parallel import each
+from heatcheck.terminal import say
+
+_FACTS = ["height", "width", "digest", "color"]
 
 
 class _Opened(NamedTuple):
@@ -19,31 +23,55 @@ class _Opened(NamedTuple):
     fingerprint: np.ndarray | None = None
 
 
+def _has_color(pixels: np.ndarray) -> bool:
+    """Whether a hundredth of the picture is coloured, which a JPEG's noise or a small label is not."""
+    return pixels.ndim == 3 and bool(np.mean(np.ptp(pixels[::4, ::4], axis=2) > 0.08) > 0.01)
+
+
 def _open(row: Any) -> _Opened:
-    problems, pixels = [], {}
-    for column in FILE_COLUMNS:
+    problems = []
+    try:
+        pixels, header = read_pixels(Path(row.image)), read_header(Path(row.image))
+    except InputError as error:
+        problems.append(str(error))
+    for mask in filter(None, (getattr(row, column) for column in MASK_COLUMNS)):
         try:
-            if getattr(row, column):
-                pixels[column] = read_image(getattr(row, column))
+            read_mask(mask)
         except InputError as error:
             problems.append(str(error))
     if problems:
         return _Opened(problems)
-    image = pixels["image"]
-    return _Opened([], (*image.shape, hashlib.sha256(image.tobytes()).hexdigest()[:24]), fingerprint(image))
+    image = shown(pixels, color=False)
+    digest = hashlib.sha256(image.tobytes()).hexdigest()[:24]
+    return _Opened([], (*image.shape, digest, _has_color(pixels), *header), fingerprint(image))
+
+
+def _header_patients(ids: pd.Series) -> pd.Series:
+    """Without what an anonymiser writes in place of an id: a stock word, or one value for most files."""
+    ids = ids.mask(ids.str.casefold().isin([*NOTHING, "anonymous", "anonymized", "anonymised", "anon"]), "")
+    counts = ids[ids != ""].value_counts()
+    if counts.sum() > 1 and counts.iloc[0] > counts.sum() / 2:
+        say(f"{counts.iloc[0]:,} of {counts.sum():,} DICOM files share one patient id, so it is not used.")
+        return ids.replace(counts.index[0], "")
+    return ids
 
 
 def inspect(manifest: pd.DataFrame, threads: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """The manifest with each image's size and pixel digest, and the fingerprints that find copies.
+    """The manifest with what each file holds and says, and the fingerprints that find copies.
 
-    Raises one `InputError` that lists every file that cannot be read.
+    A DICOM header gives the patient, view and device where the manifest has none. Raises one `InputError`
+    that lists every file that cannot be read.
     """
     problems, facts = [], []
-    prints = np.zeros((len(manifest), SIDE * SIDE), np.float16)
+    prints = np.zeros((len(manifest), SIDE, SIDE), np.float16)
     for index, opened in enumerate(each(_open, list(manifest.itertuples()), threads, "checking files")):
         problems += opened.problems
         facts.append(opened.facts)
         prints[index] = opened.fingerprint
     if problems:
         raise InputError("\n  ".join([f"{len(problems)} of the files cannot be read:", *problems]))
-    return manifest.join(pd.DataFrame(facts, columns=["height", "width", "digest"])), prints
+    found = pd.DataFrame(facts, index=manifest.index, columns=[*_FACTS, *Header._fields])
+    found["patient_id"] = _header_patients(found.patient_id.where(manifest.patient_id == "", ""))
+    for column in found.columns.intersection(manifest.columns):
+        found[column] = manifest[column].where(manifest[column] != "", found[column])
+    return manifest.assign(**found), prints

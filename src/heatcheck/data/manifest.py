@@ -17,10 +17,11 @@ COLUMNS = (
     "image", "label", "patient_id", "group", "split", "lung_mask", "lesion_mask", "boxes", "polygon",
     "origin", "view", "device",
 )  # fmt: skip
-FILE_COLUMNS = ("image", "lung_mask", "lesion_mask")
+MASK_COLUMNS = ("lung_mask", "lesion_mask")
+FILE_COLUMNS = ("image", *MASK_COLUMNS)
 SPLITS = ("train", "validation", "test")
 _SPLIT_NAMES = {"": "", "training": "train", "val": "validation", "valid": "validation", "testing": "test"}
-_NOTHING = ("na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "?")
+NOTHING = ("na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "?")
 
 
 def complete(rows: pd.DataFrame | Iterable[dict]) -> pd.DataFrame:
@@ -66,7 +67,7 @@ def from_table(table: Path) -> pd.DataFrame:
     rows = rows[rows.columns.intersection(COLUMNS).drop("boxes", errors="ignore")]
     rows = rows.reindex(columns=list(COLUMNS), fill_value="")
     for column in set(COLUMNS) - {"image", "label"}:
-        rows[column] = rows[column].mask(rows[column].str.casefold().isin(_NOTHING), "")
+        rows[column] = rows[column].mask(rows[column].str.casefold().isin(NOTHING), "")
     _refuse(table, rows.label[rows.image == ""], "no image is named")
     _refuse(table, rows.image[rows.label == ""], "{} has no label")
     for column in FILE_COLUMNS:
