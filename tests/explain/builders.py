@@ -6,8 +6,11 @@ from keras import layers, ops
 
 from heatcheck import backend, explain
 from heatcheck.explainers import CONTROLS, METHODS
+from heatcheck.study.methods import FITTED
 
-MODEL_METHODS = [name for name in METHODS if name not in CONTROLS]
+# Fitted methods need two classes and labelled images: tests/pli holds them to the same contract.
+UNFITTED_METHODS = [name for name in METHODS if name not in FITTED]
+MODEL_METHODS = [name for name in UNFITTED_METHODS if name not in CONTROLS]
 CAMS = ["gradcam", "gradcam_pp", "layercam", "guided_gradcam"]
 _QUICK = {
     "smoothgrad": {"samples": 3},

@@ -6,12 +6,22 @@ import weakref
 
 import numpy as np
 import pytest
-from explain.builders import MODEL_METHODS, assert_same, chain, outputs, pictures, quick, seeded, small
+from explain.builders import (
+    MODEL_METHODS,
+    UNFITTED_METHODS,
+    assert_same,
+    chain,
+    outputs,
+    pictures,
+    quick,
+    seeded,
+    small,
+)
 from keras import layers
 
 from heatcheck import backend, explain
 from heatcheck.errors import InputError
-from heatcheck.explainers import METHODS, explain_classes, options_of
+from heatcheck.explainers import explain_classes, options_of
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.network import Network
 
@@ -21,7 +31,7 @@ def model():
     return small(activation="softmax")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", UNFITTED_METHODS)
 def test_a_map_depends_on_its_own_image_and_target_alone(model, method):
     images, targets = pictures(3), [2, 0, 1]
     together = quick(model, images, method, target=targets)
@@ -40,7 +50,7 @@ def test_the_default_target_is_the_predicted_class(method):
     assert_same(quick(model, images, method), quick(model, images, method, target=predicted))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", UNFITTED_METHODS)
 def test_all_classes_at_once_equal_one_at_a_time(model, method):
     options = {"samples": 100} if "samples" in options_of(method) else {}
     each = [explain(model, pictures(), method, target, **options) for target in range(3)]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from heatcheck.errors import InputError
-from heatcheck.explainers import cam, controls, deeplift, gradients, occlusion, reference, surrogates
+from heatcheck.explainers import cam, controls, deeplift, gradients, occlusion, pli, reference, surrogates
 from heatcheck.explainers.request import Request, whole_number
 from heatcheck.models.classifier import Classifier, as_classifier
 
@@ -26,6 +26,8 @@ METHODS: dict[str, Callable[..., np.ndarray]] = {
     "occlusion": occlusion.occlusion,
     "lime": surrogates.lime,
     "shap": surrogates.shap,
+    "pli": pli.pli,
+    "pli_gradcam": pli.pli_gradcam,
     "random": controls.random,
     "center": controls.center,
     "edges": controls.edges,

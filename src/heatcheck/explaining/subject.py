@@ -7,6 +7,9 @@ from heatcheck.explaining.presets import UNSTATED, stated
 from heatcheck.explaining.request import Request
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.storage import read_card, read_model
+from heatcheck.pli.inference import UNFITTED
+from heatcheck.pli.storage import read_rules
+from heatcheck.study.methods import FITTED
 
 
 def open_model(request: Request) -> Classifier:
@@ -17,7 +20,10 @@ def open_model(request: Request) -> Classifier:
         )
     if not card and not flags.keys() & {"preset", "range"}:
         raise InputError(UNSTATED)
-    classifier = Classifier(read_model(request.model), activation=request.activation)
+    rules = None
+    if set(request.methods) & set(FITTED) and (rules := read_rules(request.model)) is None:
+        raise InputError(f"{request.model} carries no rules. {UNFITTED}")
+    classifier = Classifier(read_model(request.model), activation=request.activation, rules=rules)
     steps = classifier.preprocessing = card.preprocessing if card else stated(classifier.input_shape, flags)
 
     count = classifier.logits(np.zeros((1, steps.height, steps.width, steps.channels), np.float32)).shape[1]

@@ -21,7 +21,7 @@ class Classifier:
     """Any Keras image classifier, seen as logits. The model is never changed.
 
     `activation` says how bare logits become probabilities: "softmax" for exclusive classes, "sigmoid" for
-    independent findings. A model that ends in either needs none.
+    independent findings. A model that ends in either needs none. `rules` are PLI's, fitted to this model.
     """
 
     def __init__(
@@ -31,6 +31,7 @@ class Classifier:
         class_names: Sequence[str] | None = None,
         preprocessing: Any = None,
         activation: str | None = None,
+        rules: Any = None,
     ) -> None:
         if not isinstance(model, keras.Model):
             raise InputError(
@@ -48,6 +49,7 @@ class Classifier:
         self.model = model
         self.class_names = None if class_names is None else list(class_names)
         self.preprocessing = preprocessing
+        self.rules = rules
         self._stated_activation = activation
         self._random_seed: int | None = None
 
@@ -154,6 +156,5 @@ def as_classifier(model: keras.Model | Classifier, activation: str | None = None
         return Classifier(model, activation=activation)
     if activation is None:
         return model
-    return Classifier(
-        model.model, class_names=model.class_names, preprocessing=model.preprocessing, activation=activation
-    )
+    known = {"class_names": model.class_names, "preprocessing": model.preprocessing, "rules": model.rules}
+    return Classifier(model.model, activation=activation, **known)

@@ -20,6 +20,7 @@ from heatcheck.models.lowering import lower
 from heatcheck.models.steps import Step, Weights, run
 
 _PIXELS_IN_A_BATCH = 8 * 224 * 224
+_UNFOLDED = -1  # Stands for a layer, and selects the steps in which every layer survives.
 
 
 def batches(count: int, size: int) -> Iterator[slice]:
@@ -41,6 +42,7 @@ class Network:
         self._unfolded, self.activation, self.units = end_in_logits(model, steps, output)
         self.classes = max(self.units, 2)
         self._programs: dict[int | None, tuple[list[Step], dict[int, int]]] = {None: fold(self._unfolded)}
+        self._programs[_UNFOLDED] = self._unfolded, {i: i for i in range(len(self._unfolded))}
         self._functions: dict[Hashable, Any] = {}
         self._variables = list(model.weights)
         self._adopt([backend.snapshot(variable) for variable in self._variables])
@@ -86,6 +88,11 @@ class Network:
         """Where `layer` is in `steps(layer)`."""
         return self._programs[self._program_key(layer)][1][layer]
 
+    def taps(self, layers: Sequence[int]) -> tuple[int | None, tuple[int, ...]]:
+        """What to pass as `layer` for steps among which all `layers` survive, and their positions there."""
+        key = None if self._programs[None][1].keys() >= set(layers) else _UNFOLDED
+        return key, tuple(self._programs[key][1][layer] for layer in layers)
+
     def weights(self, layer: int | None = None) -> list[Weights]:
         """The weights of each of `steps(layer)`."""
         key = self._program_key(layer)
@@ -94,13 +101,32 @@ class Network:
                 self._weights[key] = [step.weights() for step in self.steps(layer)]
         return self._weights[key]
 
-    def find_layer(self, name: str | None) -> int:
-        """The feature map called `name` (a path such as "backbone/conv", or its end); by default the last."""
-        maps = {
+    def _feature_maps(self) -> dict[str, int]:
+        return {
             path: position
             for path, position in self._names.items()
             if 0 < position < len(self._unfolded) - 1 and len(self._unfolded[position].shape) == 3
         }
+
+    def stages(self) -> list[str]:
+        """The last feature map of each size that no connection skips, from shallow to deep.
+
+        Padding and pooling add nothing to the map before them, and do not count.
+        """
+        names = {position: path for path, position in reversed(self._feature_maps().items())}
+        last_reader = {source: i for i, step in enumerate(self._unfolded) for source in step.inputs}
+        stages, reach, learnt = {}, 0, False
+        for position, step in enumerate(self._unfolded):
+            learnt |= step.kind in ("conv", "depthwise")
+            counts = learnt and position in names and step.kind not in ("pad", "max_pool", "average_pool")
+            if counts and reach <= position and step.shape[:2] != (1, 1):
+                stages[step.shape[:2]] = position
+            reach = max(reach, last_reader.get(position, 0))
+        return [names[position] for position in sorted(stages.values()) or [self.find_layer(None)]]
+
+    def find_layer(self, name: str | None) -> int:
+        """The feature map called `name` (a path such as "backbone/conv", or its end); by default the last."""
+        maps = self._feature_maps()
         if name is None:
             spatial = [position for position in maps.values() if self._unfolded[position].shape[:2] != (1, 1)]
             if not spatial:

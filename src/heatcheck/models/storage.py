@@ -3,7 +3,9 @@
 A .keras file is a ZIP archive. The card is one more member, which Keras itself ignores.
 """
 
+import copy
 import json
+import shutil
 import zipfile
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -34,15 +36,36 @@ def save(model: keras.Model, path: Path, class_names: Sequence[str], preprocessi
             archive.writestr(_MEMBER, json.dumps(card, indent=2))
 
 
-def read_card(path: Path) -> Card | None:
-    """The card of a model that heatcheck trained; None for any other .keras file."""
+def _open(path: Path) -> zipfile.ZipFile:
     try:
-        with zipfile.ZipFile(path) as archive:
-            card = json.loads(archive.read(_MEMBER)) if _MEMBER in archive.namelist() else None
+        return zipfile.ZipFile(path)
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or 'not a .keras file'}") from None
-    if card is None:
+
+
+def read_member(path: Path, name: str) -> bytes | None:
+    with _open(path) as archive:
+        try:
+            return archive.read(name) if name in archive.namelist() else None
+        except zipfile.BadZipFile as error:
+            raise InputError(f"{path} is damaged: {error}") from None
+
+
+def copy_with(source: Path, destination: Path, name: str, text: str) -> None:
+    """Copy a .keras file with `text` as its member `name`. The two paths may be the same."""
+    with whole(destination) as scratch, _open(source) as old, zipfile.ZipFile(scratch, "w") as new:
+        for member in old.infolist():
+            if member.filename != name:
+                with old.open(member) as reader, new.open(copy.copy(member), "w") as writer:
+                    shutil.copyfileobj(reader, writer)
+        new.writestr(zipfile.ZipInfo(name), text)
+
+
+def read_card(path: Path) -> Card | None:
+    """The card of a model that heatcheck trained; None for any other .keras file."""
+    if (text := read_member(path, _MEMBER)) is None:
         return None
+    card = json.loads(text)
     if card["format"] > _FORMAT:
         raise InputError(f"{path} was saved by a later heatcheck: upgrade to open it")
     return Card(card["class_names"], TypeAdapter(Preprocessing).validate_python(card["preprocessing"]))

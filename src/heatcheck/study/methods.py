@@ -33,11 +33,14 @@ METHODS = {
         "LIME", ("segments", "samples", "baseline", "surrogate", "penalty", "kernel_width"), "lime"
     ),
     "shap": Method("SHAP", ("segments", "samples", "baseline"), "shap"),
+    "pli": Method("PLI", ("rules",)),
+    "pli_gradcam": Method("PLI with Grad-CAM", ("rules", "layer")),
     "random": Method("Control: random"),
     "center": Method("Control: centre"),
     "edges": Method("Control: edges"),
 }
 CONTROLS = ("random", "center", "edges")
+FITTED = ("pli", "pli_gradcam")  # These need rules fitted to the model.
 
 
 def check_method(name: str, options: Collection[str] = ()) -> None:

@@ -1,0 +1,80 @@
+"""What PLI estimates from arrays. `positive` always says which images are of the positive class."""
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from heatcheck.pli.fuzzy import LEVELS, NEUTRAL, centres_at, memberships
+from heatcheck.pli.rules import Linear, Rule, RuleBase
+from heatcheck.study.pli import Pli
+
+_PRIOR = 0.05  # Each class starts with this share of an average rule's pixels, so rare pairs stay neutral.
+_BINS = np.linspace(0.1, 1, 901) + 5e-4  # Upper edges, between which the levels lie.
+_SPECIFICITY = (0.80, 0.95)  # The shares of negative images' pixels that are healthy, and not infected.
+
+
+def _standardised(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
+    spread = np.where(spread > 1e-6 * np.abs(mean), spread, np.inf)
+    return (features - mean) / spread, mean, spread
+
+
+def regress(features: np.ndarray, positive: np.ndarray, penalty: float) -> Linear:
+    """Ridge logistic regression on standardised features, returned in the features' own units."""
+    scaled, mean, spread = _standardised(features)
+    fitted = LogisticRegression(C=1 / penalty, max_iter=1000).fit(scaled, positive)
+    weights = fitted.coef_[0] / spread
+    return Linear(weights=weights.tolist(), bias=fitted.intercept_[0] - weights @ mean)
+
+
+def channel_weights(means: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """One layer's weights, from its channels' means (N, channels)."""
+    return np.array(regress(means, positive, 100).weights)
+
+
+def calibrate(scores: np.ndarray, positive: np.ndarray) -> Linear:
+    """Platt's scaling of (N, 1) scores. His softened labels keep it finite when the classes separate."""
+    scaled, mean, spread = _standardised(scores)
+    soft = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+    fitted = LogisticRegression(C=1e4).fit(
+        np.tile(scaled, (2, 1)), np.repeat([1, 0], len(soft)), np.concatenate([soft, 1 - soft])
+    )
+    weights = fitted.coef_[0] / spread
+    return Linear(weights=weights.tolist(), bias=fitted.intercept_[0] - weights @ mean)
+
+
+def learn_rules(evidence: np.ndarray, intensity: np.ndarray, positive: np.ndarray, settings: Pli) -> RuleBase:
+    """A rule for each pair of sets, from the evidence and the intensity (N, pixels) of training images.
+
+    A rule concludes the share of its pixels that would come from positive images if the classes were equally
+    common. Its strength is its term in the symmetric Kullback-Leibler divergence between the classes.
+    """
+    quantiles = np.linspace(*settings.range, settings.sets)
+    rows, columns = centres_at(evidence, quantiles), centres_at(intensity, quantiles)
+
+    def support(chosen: np.ndarray) -> np.ndarray:
+        fired = (
+            memberships(evidence[chosen].ravel(), rows) @ memberships(intensity[chosen].ravel(), columns).T
+        )
+        return fired / fired.sum() + _PRIOR / fired.size
+
+    ill, well = support(positive), support(~positive)
+    levels = np.rint(ill / (ill + well) * (len(LEVELS) - 1)).astype(int)
+    strength = (ill - well) * np.log(ill / well)
+    rules = [Rule(i, j, int(levels[i, j]), float(strength[i, j])) for i, j in np.ndindex(levels.shape)]
+    rules.sort(key=lambda rule: (rule.level == NEUTRAL, -rule.strength))
+    return RuleBase(
+        normalisation=settings.normalisation,
+        evidence_sets=rows.tolist(),
+        intensity_sets=columns.tolist(),
+        rules=tuple(rules[: settings.rules]),
+    )
+
+
+def histogram(maps: np.ndarray) -> np.ndarray:
+    return np.histogram(maps, len(_BINS), (_BINS[0] - 1e-3, _BINS[-1]))[0]
+
+
+def thresholds(negative_histogram: np.ndarray) -> tuple[float, float]:
+    shares = np.cumsum(negative_histogram) / negative_histogram.sum()
+    low, high = _BINS[np.searchsorted(shares, _SPECIFICITY)].round(4).tolist()
+    return low, high
