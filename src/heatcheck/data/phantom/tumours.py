@@ -24,7 +24,7 @@ def _pelvis(rng: np.random.Generator, x: np.ndarray, y: np.ndarray) -> tuple[np.
 def _lobes(rng: np.random.Generator, angle: np.ndarray) -> np.ndarray:
     """A closed, wavy line between -1 and 1."""
     orders = rng.choice(np.arange(3, 9), 3, replace=False)
-    return sum(np.cos(order * angle + rng.uniform(0, 2 * np.pi)) for order in orders) / 3
+    return np.mean([np.cos(order * angle + rng.uniform(0, 2 * np.pi)) for order in orders], 0)
 
 
 def _nodules(rng: np.random.Generator, reach: np.ndarray, angle: np.ndarray) -> np.ndarray:
