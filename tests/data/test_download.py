@@ -5,6 +5,7 @@ import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import quote, unquote
 
 import pytest
 
@@ -28,13 +29,15 @@ GOOD = archive(
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
+        body = server.files.get(unquote(self.path), server.body)
+        server.paths.append(unquote(self.path))
         asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
         server.starts.append(asked)
         start = asked if server.ranges else 0
-        self.send_response(server.status or (206 if start else 200))
-        self.send_header("Content-Length", len(server.body) - start)
+        self.send_response(server.status or (404 if not body else 206 if start else 200))
+        self.send_header("Content-Length", len(body) - start)
         self.end_headers()
-        self.wfile.write(server.body[start : server.cut])
+        self.wfile.write(body[start : server.cut])
 
     def log_message(self, *arguments):
         pass
@@ -43,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
-    vars(server).update(body=GOOD, cut=None, status=None, ranges=True, starts=[])
+    vars(server).update(body=GOOD, cut=None, status=None, ranges=True, starts=[], files={}, paths=[])
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("HEATCHECK_CACHE", str(tmp_path))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
@@ -104,3 +107,78 @@ def test_a_later_download_must_match_the_recorded_checksum(host):
     host.body = archive("Lung_Opacity/images/altered.png")
     with pytest.raises(InputError, match=f"SHA-256 is not {digest}"):
         fetch("radiography")
+
+
+PICTURES = {
+    "CXR_png": ["CHNCXR_0001_0.png", "CHNCXR_0327_1.png"],
+    "Annotations/masks": ["CHNCXR_0327_1_Cavity_1.png", "CHNCXR_0327_1_Small_Infiltrate_(non-linear)_1.png"],
+}
+
+
+@pytest.fixture
+def site(host, monkeypatch):
+    host.files["/lungs.zip"] = archive("mask/mask/CHNCXR_0001_0_mask.png")
+    for folder, names in PICTURES.items():
+        links = "".join(f"<a href='{quote(name)}'>{name}</a>" for name in ["../index.html", *names])
+        host.files[f"/set/{folder}/index.html"] = links.encode()
+        host.files |= {f"/set/{folder}/{name}": b"\x89PNG" + name.encode() for name in names}
+    top = f"http://127.0.0.1:{host.server_port}"
+    source = replace(SOURCES["shenzhen"], url=f"{top}/set", lung_masks=f"{top}/lungs.zip")
+    monkeypatch.setitem(SOURCES, "shenzhen", source)
+    return host
+
+
+def test_a_site_is_fetched_file_by_file_with_its_lung_masks(site):
+    folder, digest = fetch("shenzhen")
+    assert fetch("shenzhen") == (folder, digest)
+    assert sorted(site.paths) == sorted(site.files)
+    rows = read_copy(folder, "shenzhen")
+    assert list(rows.label) == ["normal", "tuberculosis"]
+    assert list(rows.lung_mask) == [str(folder / "lung_masks/mask/mask/CHNCXR_0001_0_mask.png"), ""]
+    lesions = [folder / "Annotations/masks" / name for name in PICTURES["Annotations/masks"]]
+    assert rows.lesion_mask[1].split("\n") == list(map(str, lesions))
+    assert lesions[1].read_bytes() == b"\x89PNG" + lesions[1].name.encode()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        ("/set/Annotations/masks/CHNCXR_0327_1_Cavity_1.png", b"", "HTTP 404"),
+        ("/set/Annotations/masks/CHNCXR_0327_1_Cavity_1.png", b"<html>Busy</html>", "other than a PNG"),
+        ("/set/Annotations/masks/index.html", b"<html>Busy</html>", "lists no PNG"),
+        ("/lungs.zip", archive("readme.txt"), "archive of lung masks"),
+    ],
+    ids=["missing", "page", "index", "masks"],
+)
+def test_a_failure_keeps_the_files_fetched_so_far(site, path, body, message):
+    good, site.files[path] = site.files[path], body
+    with pytest.raises(InputError, match=message):
+        fetch("shenzhen")
+    site.files[path] = good
+    assert read_copy(fetch("shenzhen")[0], "shenzhen").lesion_mask[1].count("\n") == 1
+    assert site.paths.count("/set/CXR_png/CHNCXR_0001_0.png") == 1
+
+
+def test_changed_files_are_refused_until_they_are_accepted(site):
+    folder, digest = fetch("shenzhen")
+    folder.rename(folder.with_name("moved"))
+    site.files["/set/CXR_png/CHNCXR_0001_0.png"] += b"changed"
+    with pytest.raises(InputError, match=f"SHA-256 is not {digest}"):
+        fetch("shenzhen")
+    folder.with_name(f"{folder.name}.sha256").unlink()
+    assert fetch("shenzhen")[1] != digest
+
+
+def test_a_link_cannot_place_a_file_outside_its_folder(site, tmp_path):
+    site.files["/set/CXR_png/index.html"] = b"<a href='..%2F..%2FCHNCXR_0001_0.png'>"
+    folder = fetch("shenzhen")[0]
+    assert list(tmp_path.rglob("CHNCXR_0001_0.png")) == [folder / "CXR_png/CHNCXR_0001_0.png"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("rsna", "needs a login"), ("ovarian_ct", "is private"), ("mmotu", "is a manual download")],
+)
+def test_a_source_that_cannot_be_downloaded_says_why(name, reason):
+    with pytest.raises(InputError, match=f"{reason}.*{SOURCES[name].page}.*--data {name}=FOLDER"):
+        fetch(name)

@@ -1,14 +1,20 @@
-"""Fetching an archive once: resumed, checksummed and unpacked into the cache."""
+"""Fetching archives and listed pictures: resumed, checksummed and unpacked."""
 
 import hashlib
+import html
+import re
 import zipfile
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import requests
 
 from heatcheck.errors import InputError
 from heatcheck.files import whole
+from heatcheck.parallel import each
 from heatcheck.terminal import progress
+
+_TIMEOUT = (15, 60)
 
 
 def sha256(path: Path) -> str:
@@ -21,7 +27,7 @@ def download(url: str, target: Path) -> None:
     part = target.with_name(f"{target.name}.part")
     have = part.stat().st_size if part.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with requests.get(url, headers=headers, stream=True, timeout=(15, 60)) as reply:
+    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as reply:
         if not (have and reply.status_code == requests.codes.range_not_satisfiable):
             reply.raise_for_status()
             have = have if reply.status_code == requests.codes.partial_content else 0
@@ -31,6 +37,30 @@ def download(url: str, target: Path) -> None:
                 for chunk in reply.iter_content(1 << 16):
                     bar.update(file.write(chunk))
     part.replace(target)
+
+
+def download_pictures(url: str, folder: Path) -> dict[str, str]:
+    """Save the PNG files that `url`/index.html links to and `folder` lacks. Gives each name's SHA-256."""
+    reply = requests.get(f"{url}/index.html", timeout=_TIMEOUT)
+    reply.raise_for_status()
+    links = re.findall(r"""href=['"]([^'"]+\.png)['"]""", reply.text, re.IGNORECASE)
+    # Only a link's last part is used, so a page chooses neither the host nor the place on disk.
+    names = sorted({re.split(r"[/\\:]", unquote(html.unescape(link)))[-1] for link in links})
+    if not names:
+        raise InputError(f"{url}/index.html lists no PNG file")
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def save(name: str) -> str:
+        address, target = f"{url}/{quote(name)}", folder / name
+        if not target.exists():
+            download(address, target)
+        content = target.read_bytes()
+        if not content.startswith(b"\x89PNG"):
+            target.unlink()
+            raise InputError(f"{address} gave something other than a PNG file: run again to resume")
+        return hashlib.sha256(content).hexdigest()
+
+    return dict(zip(names, each(save, names, 4, f"downloading {folder.name}"), strict=True))
 
 
 def unpack(archive: Path, folder: Path) -> None:
