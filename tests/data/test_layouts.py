@@ -183,6 +183,12 @@ def test_cancer_net_bca_gives_each_patients_brightest_slice(volumes, tmp_path, t
         read_copy(volumes.parent, "cancer_net_bca")
 
 
+def test_cancer_net_bca_says_whom_it_leaves_out(volumes, capsys):
+    (volumes.parent / "metadata.csv").write_text("id,pCR\n11,1\n33,0\n")
+    assert list(read_copy(volumes.parent, "cancer_net_bca").patient_id) == ["11"]
+    assert "leaving out 2 patients" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [

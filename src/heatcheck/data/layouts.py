@@ -17,7 +17,7 @@ from heatcheck.data.scanning import scan
 from heatcheck.data.tabular import read_table
 from heatcheck.data.volumes import brightest_slice
 from heatcheck.errors import InputError
-from heatcheck.terminal import progress
+from heatcheck.terminal import progress, say
 
 # MMOTU's types by number. The two that are neither benign nor malignant here keep their own names.
 _MMOTU = dict.fromkeys("01246", "benign") | {"3": "theca cell tumour", "5": "normal ovary", "7": "malignant"}
@@ -205,6 +205,8 @@ def cancer_net_bca(root: Path) -> pd.DataFrame:
     labels = cells.pcr.str.casefold().map(_RESPONSES)
     refuse(table, cells.pcr[labels.isna()], "pCR is {}, not 1 or 0")
     refuse(table, cases[cases.duplicated()], "patient {} is listed a second time")
+    if alone := sorted(volumes.keys() ^ set(cases)):
+        say(f"{table}: leaving out {len(alone)} patients with no volume or no response, such as {alone[0]!r}")
     have = cases.isin(list(volumes))
     images = [brightest_slice(volumes[case]) for case in progress(cases[have], "slicing", unit="volume")]
     return complete(pd.DataFrame({"image": images, "label": labels[have], "patient_id": cases[have]}))
