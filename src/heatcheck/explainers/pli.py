@@ -5,20 +5,19 @@ import numpy as np
 from heatcheck.explainers.cam import gradcam
 from heatcheck.explainers.request import Request
 from heatcheck.models.classifier import PREDICTED
-from heatcheck.pli.fuzzy import CENTROIDS, NEUTRAL
 from heatcheck.pli.inference import infer_batches, rules_for
-from heatcheck.pli.rules import Rules
+from heatcheck.pli.rules import Rules, log_odds
 
 
 def pli(request: Request, *, rules: Rules | None = None) -> np.ndarray:
-    """Infection minus its neutral level, 0.55; negated for the class that is not the positive one."""
+    """The log odds of the infection map, negated for the class that is not the positive one."""
     rules = rules_for(request.classifier, rules, request.images)
     maps = request.blank_maps()
     for batch, infection in infer_batches(request.classifier, rules, request.images, request.batch_size):
         targets = request.targets[batch.index]
         targets = np.where(targets == PREDICTED, batch.logits.argmax(axis=1)[:, None], targets)
         signs = np.where(targets == rules.positive, 1, -1)[..., None, None]
-        maps[batch.index] = signs * (infection[:, None] - np.float32(CENTROIDS[NEUTRAL]))
+        maps[batch.index] = signs * log_odds(infection)[:, None]
     return maps
 
 

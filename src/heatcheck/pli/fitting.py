@@ -14,14 +14,13 @@ from numpy.typing import ArrayLike
 from heatcheck.errors import InputError
 from heatcheck.models.classifier import Classifier, as_classifier
 from heatcheck.pli.features import Batch, Images, channels_of, kernel_weights, network_for, read
-from heatcheck.pli.learning import calibrate, channel_weights, histogram, learn_rules, regress, thresholds
-from heatcheck.pli.rules import Linear, RuleBase, Rules, intensity, pool
+from heatcheck.pli.learning import baseline, calibrate, channel_weights, histogram, learn_rules, thresholds
+from heatcheck.pli.rules import RuleBase, Rules, intensity, pool
 from heatcheck.study.pli import Pli
 
 _DEPTHS = 3
 _IMAGES_A_CLASS = 96
 _PIXELS_AN_IMAGE = 2048
-_PENALTIES = (1.0, 10.0, 100.0, 1000.0)
 _DEFAULTS = Pli()
 
 
@@ -46,6 +45,7 @@ def _sample(positive: np.ndarray) -> np.ndarray:
 def _rule_bases(
     batches: Iterable[Batch], positive: np.ndarray, settings: Sequence[Pli], columns: Sequence[int]
 ) -> list[RuleBase]:
+    """Rules from randomly drawn pixels. `columns` says which evidence each of `settings` reads."""
     rng, evidence = np.random.default_rng(0), []
     intensities: dict = {one.normalisation: [] for one in settings}
     for batch in batches:
@@ -66,34 +66,24 @@ def _validate(
     batches: Iterable[Batch], positive: np.ndarray, bases: Sequence[RuleBase], columns: Sequence[int]
 ) -> tuple[np.ndarray, list[dict]]:
     """The channels' means, and for each rule base its thresholds and calibration."""
-    means, pooled, counts = [], [], []
+    means, pooled = [], np.empty((len(bases), len(positive), 1))
+    counts = [histogram(np.empty(0)) for _ in bases]
     for batch in batches:
         means.append(batch.means)
-        summaries = [
-            (pool(maps), histogram(maps[~positive[batch.index]]))
-            for maps in (
-                b.infer(batch.evidence[..., c], batch.images) for b, c in zip(bases, columns, strict=True)
-            )
-        ]
-        pooled.append([scores for scores, _ in summaries])
-        counts = [np.sum([*counts, [count for _, count in summaries]], axis=0)]
+        for base, column, scores, count in zip(bases, columns, pooled, counts, strict=True):
+            maps = base.infer(batch.evidence[..., column], batch.images)
+            scores[batch.index] = pool(maps)
+            count += histogram(maps[~positive[batch.index]])
     return np.concatenate(means), [
         {"thresholds": thresholds(count), "calibration": calibrate(scores, positive)}
-        for scores, count in zip(np.concatenate(pooled, axis=1), counts[0], strict=True)
+        for scores, count in zip(pooled, counts, strict=True)
     ]
 
 
-def _baseline(train: np.ndarray, positive: np.ndarray, validation: np.ndarray, truth: np.ndarray) -> Linear:
-    """Logistic regression, with its penalty chosen and its output calibrated on the validation images."""
-
-    def calibrated(penalty: float) -> Linear:
-        raw = regress(train, positive, penalty)
-        scaling = calibrate(raw(validation)[:, None], truth)
-        weights = np.multiply(raw.weights, scaling.weights).tolist()
-        return Linear(weights=weights, bias=scaling(np.array([raw.bias])).item())
-
-    signs = np.where(truth, -1, 1)
-    return min(map(calibrated, _PENALTIES), key=lambda one: np.logaddexp(0, signs * one(validation)).sum())
+def _emphasis(channels: Sequence[int]) -> np.ndarray:
+    """A factor for each channel of several layers, highest in the middle ones: 1, 2, 1 for three."""
+    rising = np.arange(1, len(channels) + 1)
+    return np.minimum(rising, rising[::-1]).repeat(channels)
 
 
 def fit_each(
@@ -130,12 +120,12 @@ def fit_each(
 
     means = np.concatenate([batch.means for batch in run(train_images, mix=mix)])
     weights = np.concatenate([channel_weights(means[:, owners == name], ill) for name in channels])
-    for column, used in enumerate(rows):
-        mix[used, column] = weights[used]
+    for column, (layers, used) in enumerate(zip(choices, rows, strict=True)):
+        mix[used, column] = weights[used] * _emphasis([channels[name] for name in layers])
     sample = _sample(ill)
     bases = _rule_bases(run(train_images, mix=mix, index=sample), ill[sample], settings, columns)
     held_out, validated = _validate(run(validation_images, mix=mix), truth, bases, columns)
-    baselines = [_baseline(means[:, used], ill, held_out[:, used], truth) for used in rows]
+    baselines = [baseline(means[:, used], ill, held_out[:, used], truth) for used in rows]
     return [
         Rules(
             **dict(base),
@@ -143,7 +133,7 @@ def fit_each(
             positive=positive,
             kernel_weights=kernel_weights(classifier),
             layers={name: channels[name] for name in choices[column]},
-            channel_weights=weights[rows[column]].tolist(),
+            channel_weights=mix[rows[column], column].tolist(),
             logistic=baselines[column],
         )
         for base, decision, column in zip(bases, validated, columns, strict=True)

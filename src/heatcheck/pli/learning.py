@@ -8,38 +8,45 @@ from heatcheck.pli.rules import Linear, Rule, RuleBase
 from heatcheck.study.pli import Pli
 
 _PRIOR = 0.05  # Each class starts with this share of an average rule's pixels, so rare pairs stay neutral.
+_PENALTIES = (1.0, 10.0, 100.0, 1000.0)
 _BINS = np.linspace(0.1, 1, 901) + 5e-4  # Upper edges, between which the levels lie.
 _SPECIFICITY = (0.80, 0.95)  # The shares of negative images' pixels that are healthy, and not infected.
 
 
-def _standardised(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _regress(features: np.ndarray, labels: np.ndarray, penalty: float, counts: np.ndarray | None) -> Linear:
     mean, spread = features.mean(axis=0, dtype=float), features.std(axis=0, dtype=float)
-    spread = np.where(spread > 1e-6 * np.abs(mean), spread, np.inf)
-    return (features - mean) / spread, mean, spread
-
-
-def regress(features: np.ndarray, positive: np.ndarray, penalty: float) -> Linear:
-    """Ridge logistic regression on standardised features, returned in the features' own units."""
-    scaled, mean, spread = _standardised(features)
-    fitted = LogisticRegression(C=1 / penalty, max_iter=1000).fit(scaled, positive)
+    spread = np.where(spread > 1e-6 * np.abs(mean), spread, np.inf)  # A constant gets no weight.
+    fitted = LogisticRegression(C=1 / penalty, max_iter=1000).fit((features - mean) / spread, labels, counts)
     weights = fitted.coef_[0] / spread
     return Linear(weights=weights.tolist(), bias=fitted.intercept_[0] - weights @ mean)
-
-
-def channel_weights(means: np.ndarray, positive: np.ndarray) -> np.ndarray:
-    """One layer's weights, from its channels' means (N, channels)."""
-    return np.array(regress(means, positive, 100).weights)
 
 
 def calibrate(scores: np.ndarray, positive: np.ndarray) -> Linear:
     """Platt's scaling of (N, 1) scores. His softened labels keep it finite when the classes separate."""
-    scaled, mean, spread = _standardised(scores)
     soft = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-    fitted = LogisticRegression(C=1e4).fit(
-        np.tile(scaled, (2, 1)), np.repeat([1, 0], len(soft)), np.concatenate([soft, 1 - soft])
-    )
-    weights = fitted.coef_[0] / spread
-    return Linear(weights=weights.tolist(), bias=fitted.intercept_[0] - weights @ mean)
+    return _regress(np.tile(scores, (2, 1)), np.repeat([1, 0], len(soft)), 1e-4, np.r_[soft, 1 - soft])
+
+
+def channel_weights(means: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """One layer's weights from its channels' means (N, channels), such that its mean evidence has variance 1.
+
+    The penalty is heavy: the weights that best classify whole images give noisy maps.
+    """
+    weights = np.array(_regress(means, positive, len(means), None).weights)
+    return weights / ((means @ weights).std() or 1)
+
+
+def baseline(train: np.ndarray, positive: np.ndarray, validation: np.ndarray, truth: np.ndarray) -> Linear:
+    """Logistic regression, with its penalty chosen and its output calibrated on the validation images."""
+
+    def calibrated(penalty: float) -> Linear:
+        raw = _regress(train, positive, penalty, None)
+        scaling = calibrate(raw(validation)[:, None], truth)
+        weights = np.multiply(raw.weights, scaling.weights).tolist()
+        return Linear(weights=weights, bias=scaling(np.array([raw.bias])).item())
+
+    signs = np.where(truth, -1, 1)
+    return min(map(calibrated, _PENALTIES), key=lambda one: np.logaddexp(0, signs * one(validation)).sum())
 
 
 def learn_rules(evidence: np.ndarray, intensity: np.ndarray, positive: np.ndarray, settings: Pli) -> RuleBase:
@@ -71,10 +78,12 @@ def learn_rules(evidence: np.ndarray, intensity: np.ndarray, positive: np.ndarra
 
 
 def histogram(maps: np.ndarray) -> np.ndarray:
+    """Counts of infection in steps of 0.001, which can be added up batch by batch."""
     return np.histogram(maps, len(_BINS), (_BINS[0] - 1e-3, _BINS[-1]))[0]
 
 
 def thresholds(negative_histogram: np.ndarray) -> tuple[float, float]:
+    """Where uncertain and infected begin, from the `histogram` of negative images."""
     shares = np.cumsum(negative_histogram) / negative_histogram.sum()
     low, high = _BINS[np.searchsorted(shares, _SPECIFICITY)].round(4).tolist()
     return low, high

@@ -48,9 +48,14 @@ def intensity(images: np.ndarray, normalisation: Normalisation) -> np.ndarray:
     return (grey - grey.mean(axis=(1, 2), keepdims=True)) / (grey.std(axis=(1, 2), keepdims=True) + 1e-9)
 
 
-def pool(maps: np.ndarray) -> np.ndarray:
-    """(N, 1): what the image's probability is calibrated on."""
-    return maps.mean(axis=(1, 2), dtype=float)[:, None]
+def log_odds(infection: np.ndarray) -> np.ndarray:
+    """log((infection - 0.075) / (1.025 - infection)): 0 at the neutral level, and finite at both ends."""
+    return 2 * np.arctanh((infection - 0.55) / 0.475)
+
+
+def pool(infection: np.ndarray) -> np.ndarray:
+    """(N, 1): each map's mean log odds, on which the image's probability is calibrated."""
+    return log_odds(infection).mean(axis=(1, 2), dtype=float)[:, None]
 
 
 def _in_words(index: int, count: int) -> str:
@@ -115,6 +120,8 @@ class Rules(RuleBase):
     def _complete(self) -> Self:
         if {len(self.channel_weights), len(self.logistic.weights)} != {sum(self.layers.values())}:
             raise ValueError("there must be one weight for each channel")
+        if len(self.calibration.weights) != 1 or self.thresholds[0] > self.thresholds[1]:
+            raise ValueError("expected one calibration weight, and the lower threshold first")
         return self
 
     def __repr_args__(self) -> list[tuple[str, object]]:
