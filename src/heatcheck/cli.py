@@ -11,6 +11,7 @@ import typer
 
 from heatcheck.errors import InputError
 from heatcheck.explaining.command import explain
+from heatcheck.intake.commands import audit, new
 from heatcheck.shipped import SHIPPED
 
 app = typer.Typer(
@@ -70,6 +71,8 @@ def run(
     os.execv(sys.executable, command)
 
 
+app.command()(new)
+app.command()(audit)
 app.command()(explain)
 
 

@@ -47,7 +47,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("file,class\n1.png,a\n", "no header row with the columns image, label"),
+        ("picture,kind\n1.png,a\n", "no header row with the columns image, label"),
         (CLEAN + "a/1.png,COVID,\n", "line 5.*second time"),
         (CLEAN + "a/4.png,,\n", "line 5.*no label"),
         (CLEAN + "a/4.png,COVID,1,2\n", "line 5: more cells"),

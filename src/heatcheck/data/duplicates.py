@@ -36,6 +36,12 @@ def fingerprint(image: np.ndarray) -> np.ndarray:
     return np.asarray(Image.fromarray(image).resize((SIDE, SIDE), Image.Resampling.BILINEAR), np.float16)
 
 
+def shrunk(prints: np.ndarray, side: int) -> np.ndarray:
+    """(N, side, side) float32 means of fingerprints, or of anything on their grid. `side` divides `SIDE`."""
+    cells = prints.astype(np.float32).reshape(len(prints), side, SIDE // side, side, SIDE // side)
+    return cells.mean(axis=(2, 4))
+
+
 def components(pairs: np.ndarray, count: int) -> np.ndarray:
     """Number the sets that `pairs` connect among `count` items."""
     return connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)), directed=False)[1]
@@ -99,7 +105,7 @@ class _Index:
     def partners(self, prints: np.ndarray, own: np.ndarray, families: np.ndarray) -> np.ndarray:
         """Rows of (position in `prints`, partner, window): each image's best outside its `own` family."""
         queries = self._distinctive(_spectra(prints, _SPANS, _ACROSS)).reshape(-1, _WAVES**2)
-        image, window = np.divmod(np.arange(len(queries)), len(_WINDOWS))
+        image = np.arange(len(queries)) // len(_WINDOWS)
         best, partner = np.full(len(queries), -np.inf), np.zeros(len(queries), int)
         cells = _rows_by(self._nearest(queries, 1)[:, 0], len(self._members))
         for asking, members in zip(cells, self._members, strict=True):
@@ -108,14 +114,18 @@ class _Index:
                 scores[own[image[rows], None] == families[members]] = -np.inf
                 chosen = scores.argmax(axis=1)
                 best[rows], partner[rows] = scores[np.arange(len(rows)), chosen], members[chosen]
-        best, partner = best.reshape(len(prints), -1), partner.reshape(len(prints), -1)
-        found, every = [], np.arange(len(prints))
-        for _ in range(_PARTNERS):
-            window = best.argmax(axis=1)
-            other = partner[every, window]
-            found.append(np.column_stack([every, other, window])[best[every, window] > 0])
-            best[partner == other[:, None]] = -np.inf
-        return np.concatenate(found)
+        return _leading(best.reshape(len(prints), -1), partner.reshape(len(prints), -1))
+
+
+def _leading(scores: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    """From each image's best partner in each window, the few best distinct ones."""
+    found, every = [], np.arange(len(scores))
+    for _ in range(_PARTNERS):
+        window = scores.argmax(axis=1)
+        other = partners[every, window]
+        found.append(np.column_stack([every, other, window])[scores[every, window] > 0])
+        scores[partners == other[:, None]] = -np.inf
+    return np.concatenate(found)
 
 
 def _rows_by(cells: np.ndarray, count: int) -> list[np.ndarray]:

@@ -1,15 +1,17 @@
 """The manifest: one row per image, with the same columns whatever the source."""
 
-import json
-import os
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from heatcheck.data.columns import read_columns
+from heatcheck.data.folders import from_folders, split_name
+from heatcheck.data.labels import classes_of, finding_columns, respelt
+from heatcheck.data.locating import Locator
+from heatcheck.data.masks import kind_of
+from heatcheck.data.outlines import box_columns, boxes_of, polygons_of
+from heatcheck.data.reading import Reading, refuse
 from heatcheck.data.tabular import read_table
 from heatcheck.errors import InputError
 
@@ -20,8 +22,9 @@ COLUMNS = (
 MASK_COLUMNS = ("lung_mask", "lesion_mask")
 FILE_COLUMNS = ("image", *MASK_COLUMNS)
 SPLITS = ("train", "validation", "test")
-_SPLIT_NAMES = {"": "", "training": "train", "val": "validation", "valid": "validation", "testing": "test"}
 NOTHING = ("na", "n/a", "#n/a", "nan", "none", "null", "unknown", "-", "?")
+BOXES_TABLE = "lesion_boxes.csv"
+_BOX = ["x", "y", "width", "height"]
 
 
 def complete(rows: pd.DataFrame | Iterable[dict]) -> pd.DataFrame:
@@ -30,68 +33,80 @@ def complete(rows: pd.DataFrame | Iterable[dict]) -> pd.DataFrame:
     return frame.sort_values("image", ignore_index=True)
 
 
-def _refuse(table: Path, cells: pd.Series, problem: str) -> None:
-    if len(cells):
-        lines = [f"{table}, line {line}: {problem.format(repr(cell))}" for line, cell in cells.items()]
-        raise InputError("\n".join(lines[:20] + [f"and {len(lines) - 20} more"] * (len(lines) > 20)))
-
-
-def _resolve(cells: pd.Series, table: Path) -> pd.Series:
-    return cells.map(lambda cell: cell and os.path.normpath(table.parent / cell.replace("\\", "/")))
-
-
 def boxes_by(table: Path, key: str) -> pd.Series:
     """JSON lists of [x, y, width, height] in pixels, by the column `key`. Rows with no box are skipped."""
-    sides = ["x", "y", "width", "height"]
-    rows = read_table(table, [key, *sides])
-    rows = rows[(rows[sides] != "").any(axis=1)]
-    numbers = rows[sides].apply(lambda side: pd.to_numeric(side.str.replace(",", "."), errors="coerce"))
-    wrong = ~np.isfinite(numbers.astype(float)).all(axis=1) | (numbers[["width", "height"]] <= 0).any(axis=1)
-    _refuse(table, rows[key][wrong], "the box of {} needs four numbers and a positive size")
-    grouped = numbers.groupby(_resolve(rows[key], table) if key == "image" else rows[key])
-    return pd.Series({name: json.dumps(boxes.to_numpy().tolist()) for name, boxes in grouped}, dtype=str)
+    cells = read_table(table, [key, *_BOX])
+    return boxes_of(table, cells, cells[key])
 
 
-def _polygon(cell: str) -> str | None:
-    """Points written as "x y x y", "x,y x,y" or JSON, as a JSON list of [x, y]; None if they are not."""
+def _folder_labels(images: pd.Series, folder: Path, reading: Reading) -> pd.Series | None:
+    """For a table that only adds patients or the like to images in class folders."""
     try:
-        numbers = np.array(re.sub(r"[\[\](),;]", " ", cell).split(), float).reshape(-1, 2)
-    except ValueError:
+        return images.map(from_folders(folder, images.unique(), reading, []).set_index("image").label).fillna(
+            ""
+        )
+    except InputError:
         return None
-    return json.dumps(numbers.tolist()) if len(numbers) >= 3 and np.isfinite(numbers).all() else None
 
 
-def from_table(table: Path) -> pd.DataFrame:
-    """A user's table, whose paths are relative to its folder, with the `lesion_boxes.csv` beside it."""
-    rows = read_table(table, ["image", "label"])
-    rows = rows[rows.columns.intersection(COLUMNS).drop("boxes", errors="ignore")]
-    rows = rows.reindex(columns=list(COLUMNS), fill_value="")
-    for column in set(COLUMNS) - {"image", "label"}:
+def _one_row_each(table: Path, rows: pd.DataFrame) -> pd.DataFrame:
+    """Join the rows of one image, as a table has them for its findings or boxes."""
+    if not rows.image.duplicated().any():
+        return rows
+    first = rows.mask(rows == "").groupby(rows.image).transform("first").fillna("")
+    for column in rows:
+        differs = (rows[column] != "") & (rows[column] != first[column])
+        refuse(table, rows.image[differs], f"{{}} is listed a second time, with another {column}")
+    return first[~rows.image.duplicated()]
+
+
+def table_rows(table: Path, reading: Reading, notes: list[str]) -> pd.DataFrame:
+    """A user's table by line number, with the boxes beside it. A row that is left out has the label ""."""
+    cells, roles = read_columns(table, reading)
+    if renamed := [f"{name!r} is {role}" for role, name in roles.items() if name != role]:
+        notes.append(f"Columns: {', '.join(renamed)}.")
+    rows = pd.DataFrame({role: cells[name] for role, name in roles.items()})
+    rows = rows.reindex(columns=[*COLUMNS, "mask"], fill_value="").astype(str)
+    for column in set(rows) - {"image", "label"}:
         rows[column] = rows[column].mask(rows[column].str.casefold().isin(NOTHING), "")
-    _refuse(table, rows.label[rows.image == ""], "no image is named")
-    _refuse(table, rows.image[rows.label == ""], "{} has no label")
-    for column in FILE_COLUMNS:
-        rows[column] = _resolve(rows[column], table)
-    _refuse(table, rows.image[rows.image.duplicated()], "{} is listed a second time")
-    rows["split"] = rows.split.str.casefold().replace(_SPLIT_NAMES)
-    if (rows.split != "").any():
-        _refuse(table, rows.split[~rows.split.isin(SPLITS)], "split is {}, not train, validation or test")
-    polygons = rows.polygon.map(lambda cell: cell and _polygon(cell))
-    _refuse(table, rows.image[polygons.isna()], "the polygon of {} needs three or more points, each x and y")
-    rows["polygon"] = polygons
-    if (boxes := table.with_name("lesion_boxes.csv")).exists():
-        rows["boxes"] = rows.image.map(boxes_by(boxes, "image"))
-    return complete(rows)
+    refuse(table, rows.label[rows.image == ""], "no image is named")
+
+    folder = table.parent / Path(reading.images or "").expanduser()
+    if not folder.is_dir():
+        raise InputError(f"{table}: images: {folder} is not a folder")
+    locate = Locator(table, folder)
+    rows["image"] = locate(rows.image)
+    locate_mask = Locator(table, table.parent) if reading.images else locate
+    for column in (*MASK_COLUMNS, "mask"):
+        rows[column] = locate_mask(rows[column], is_mask=True)
+    if (unnamed := rows.pop("mask")).any():
+        column = f"{kind_of(list(unnamed[unnamed != '']), reading, notes)}_mask"
+        rows[column] = rows[column].where(rows[column] != "", unnamed)
+
+    others = cells.drop(columns=[*roles.values(), *box_columns(cells)])
+    labels = rows.label if "label" in roles else None
+    if labels is None and not finding_columns(others):
+        labels = _folder_labels(rows.image, folder, reading)
+        notes.append(f"{table.name} has no label column, so the folders are the classes.")
+    rows["label"] = classes_of(table, rows.image, labels, others, reading, notes)
+
+    if rows.split.any():
+        splits = rows.split.map(split_name)
+        refuse(table, rows.split[splits == ""], "split is {}, not train, validation or test")
+        rows["split"] = splits
+    rows["polygon"] = polygons_of(table, rows.polygon, rows.image)
+    if box_columns(cells):
+        rows["boxes"] = rows.image.map(boxes_of(table, cells, rows.image))
+    elif (beside := table.with_name(BOXES_TABLE)).exists():
+        boxes = read_table(beside, ["image", *_BOX])
+        rows["boxes"] = rows.image.map(boxes_of(beside, boxes, Locator(beside, folder)(boxes.image)))
+    return _one_row_each(table, rows.astype(object).fillna(""))
 
 
-def _plain(label: str) -> str:
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", label)).casefold().strip(" .")
-
-
-def respelt(found: pd.Series, labels: Sequence[str]) -> pd.Series:
-    """Each label as `labels` spells it, whatever its case, spacing or full stop; NaN for any other."""
-    spelling = {_plain(label): label for label in labels}
-    return found.map({one: one if one in labels else spelling.get(_plain(one)) for one in set(found)})
+def from_table(table: Path, reading: Reading | None = None) -> pd.DataFrame:
+    """The manifest of a user's table alone; `listing.list_images` also looks at the files around it."""
+    rows = table_rows(table, reading or Reading(), [])
+    return complete(rows[rows.label != ""])
 
 
 def select(manifest: pd.DataFrame, labels: Sequence[str], limit: int | None, seed: int) -> pd.DataFrame:

@@ -1,13 +1,16 @@
-"""What a study says about how its table or folder is read."""
+"""What a study says about how its table or folder is read, and the errors that ask for it."""
 
 import re
+from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 from pydantic import field_validator
 
+from heatcheck.errors import InputError
 from heatcheck.study.base import Settings
 
-Meaning = Literal["positive", "negative", "skip"]
+Level = Literal["label", "patient_id", "origin", "ignore"]
 
 
 class Columns(Settings):
@@ -37,11 +40,20 @@ class Reading(Settings):
     sheet: str | None = None
     images: str | None = None
     finding: str | None = None
-    uncertain: Meaning | None = None
-    blank: Meaning | None = None
+    uncertain: Literal["positive", "negative", "skip", "class"] | None = None
+    blank: Literal["positive", "negative", "skip"] | None = None
     missing: Literal["refuse", "skip"] = "refuse"
     masks: Literal["lung", "lesion"] | None = None
     patients: str | None = None
+    levels: list[Level] | None = None
+    origins: list[str] | None = None
+
+    @field_validator("levels")
+    @classmethod
+    def _one_is_the_label(cls, levels: list[Level] | None) -> list[Level] | None:
+        if levels is not None and levels.count("label") != 1:
+            raise ValueError("exactly one level is 'label'")
+        return levels
 
     @field_validator("patients")
     @classmethod
@@ -51,3 +63,22 @@ class Reading(Settings):
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
         return pattern
+
+
+def answer(key: str, value: str) -> str:
+    """How to settle a question, on the command line and in a study file."""
+    return f"give --read {key}={value}, or set it under 'read:' in the study file"
+
+
+def listed(lines: list[str], most: int = 20) -> list[str]:
+    return lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+
+
+def refuse(table: Path, cells: pd.Series, problem: str, remedy: str = "") -> None:
+    """Raise if there are `cells`, which are indexed by their line of `table`. `{}` stands for a cell."""
+    if len(cells):
+        lines = [
+            f"{table}{f', line {line}' * table.is_file()}: {problem.replace('{}', repr(cell), 1)}"
+            for line, cell in cells.items()
+        ]
+        raise InputError("\n".join([*listed(lines, 5 if remedy else 20), remedy]).strip())

@@ -15,7 +15,8 @@ from filelock import FileLock
 
 from heatcheck.data import layouts
 from heatcheck.data.download import download, download_pictures, sha256, unpack
-from heatcheck.data.manifest import from_table
+from heatcheck.data.listing import Listing, list_images
+from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
 from heatcheck.files import cache_folder, whole, write_text
 
@@ -197,18 +198,18 @@ def _root(source: Source, folder: Path) -> Path:
     raise InputError(f"{folder} is not a copy of {source.title}: it has no {source.marker} or manifest.csv")
 
 
-def read_copy(path: Path, name: str | None) -> pd.DataFrame:
-    """The manifest of a table, of a folder with a `manifest.csv`, or of a folder in a source's layout."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist")
-    if path.suffix.lower() == ".zip":
-        raise InputError(f"{path} is an archive: unpack it and give the folder")
-    table = path / "manifest.csv" if path.is_dir() else path
-    if table.exists():
-        return from_table(table)
-    if name is None:
-        raise InputError(f"{path} has no manifest.csv: a table with the columns image and label is needed")
-    return SOURCES[name].layout(_root(SOURCES[name], path.absolute()))
+def list_copy(path: Path, name: str | None, reading: Reading | None = None) -> Listing:
+    """A user's table or folder. That of a source is in its layout, unless it has a `manifest.csv`."""
+    if name is None or not path.is_dir() or (path / "manifest.csv").exists():
+        return list_images(path, reading)
+    if reading not in (None, Reading()):
+        raise InputError(f"{path}: 'read' is for your own table or folder, and {name} has a fixed layout")
+    return Listing(SOURCES[name].layout(_root(SOURCES[name], path.absolute())), [], [], [])
+
+
+def read_copy(path: Path, name: str | None, reading: Reading | None = None) -> pd.DataFrame:
+    """The manifest of `list_copy`."""
+    return list_copy(path, name, reading).rows
 
 
 @contextmanager

@@ -6,41 +6,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from heatcheck.data.images import SUFFIXES, is_dicom
 from heatcheck.data.manifest import complete, from_table
+from heatcheck.data.scanning import scan
+from heatcheck.data.tabular import TABLES
 from heatcheck.errors import InputError
 from heatcheck.terminal import say
 
-_TABLES = (".csv", ".tsv")
-_MASK = re.compile(r"(.*[ _-])?masks?([ _-]\d+)?", re.IGNORECASE)
 
-
-def _in_folder(folder: Path, skip: Sequence[Path]) -> list[Path]:
-    """Images at any depth, without hidden files, masks, and what lies under `skip`."""
-    images, masks = [], 0
-    for path in folder.rglob("*"):
-        names = [*path.relative_to(folder).parent.parts, path.stem]
-        if any(name.startswith((".", "__MACOSX")) for name in names) or any(map(path.is_relative_to, skip)):
-            continue
-        if path.is_file() and (
-            path.suffix.lower() in SUFFIXES or (path.name != "DICOMDIR" and is_dicom(path))
-        ):
-            if any(map(_MASK.fullmatch, names)):
-                masks += 1
-            else:
-                images.append(path)
-    if masks:
-        say(f"Skipping {masks} files in {folder} whose names say that they are masks.")
-    if not images:
+def _in_folder(folder: Path, skip: Sequence[Path]) -> list[str]:
+    found = scan(folder, skip)
+    if found.masks:
+        say(f"Skipping {len(found.masks)} files in {folder} whose names say that they are masks.")
+    if not found.images:
         raise InputError(f"{folder} holds no PNG, JPEG, TIFF, BMP or DICOM image.")
-    return images
+    return found.images
 
 
 def collect(paths: Sequence[Path], labels: str | None, skip: Sequence[Path]) -> pd.DataFrame:
     """A manifest of files, folders and tables. `labels` is "folders" or the path of a table."""
     parts = []
     for path in (path.resolve() for path in paths):
-        if path.suffix.lower() in _TABLES:
+        if path.suffix.lower() in TABLES:
             parts.append(from_table(path))
         else:
             parts.append(

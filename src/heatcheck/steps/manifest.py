@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from heatcheck.data.inspection import inspect
-from heatcheck.data.manifest import respelt, select
-from heatcheck.data.sources import SOURCES, read_copy
+from heatcheck.data.labels import respelt
+from heatcheck.data.manifest import select
+from heatcheck.data.reading import Reading
+from heatcheck.data.sources import SOURCES, list_copy
 from heatcheck.files import read_json, whole, write_csv, write_json
 from heatcheck.terminal import say
 
@@ -15,6 +17,7 @@ from heatcheck.terminal import say
 def run(
     *,
     source: Path,
+    reading: Reading | None = None,
     labels: list[str],
     limit: int | None,
     seed: int,
@@ -24,7 +27,14 @@ def run(
     provenance: Path,
 ) -> None:
     origin = read_json(source / "source.json")
-    listed = read_copy(Path(origin["path"]), origin["source"])
+    listing = list_copy(Path(origin["path"]), origin["source"], reading)
+    listed = listing.rows
+    unmatched = {"rows without an image": len(listing.absent), "images without a row": len(listing.unlisted)}
+    for note in [
+        *listing.notes,
+        *(f"leaving out {count} {what}" for what, count in unmatched.items() if count),
+    ]:
+        say(note)
     left_out = listed.label[respelt(listed.label, labels).isna()].value_counts().to_dict()
     for label, count in left_out.items():
         say(f"leaving out {count} labelled {label!r}, which the study does not list")
@@ -37,6 +47,7 @@ def run(
         "found": len(listed),
         "used": len(rows),
         "left_out": left_out,
+        "unmatched": unmatched,
         "archive_sha256": origin["sha256"],
     }
     facts["pixels_sha256"] = hashlib.sha256("".join(rows.digest + rows.label).encode()).hexdigest()

@@ -1,0 +1,41 @@
+"""All the checks that need no model."""
+
+import numpy as np
+import pandas as pd
+
+from heatcheck.audit.findings import Finding
+from heatcheck.audit.leakage import leakage
+from heatcheck.audit.neighbours import blocked_folds
+from heatcheck.audit.shortcuts import shortcuts
+from heatcheck.data.grouping import blocks, join, known_keys, near_copies
+from heatcheck.data.series import suggested_block
+
+
+def audit(
+    manifest: pd.DataFrame,
+    fingerprints: np.ndarray,
+    split: pd.DataFrame | None = None,
+    *,
+    seed: int = 0,
+    workers: int = 1,
+) -> list[Finding]:
+    """Audit what `inspection.inspect` returns, with the manifest's own split or else a study's `split`.
+
+    That has a row for each of the manifest's, with `split`, `group` and perhaps `fold`.
+    """
+    copies, keys = near_copies(manifest, fingerprints), known_keys(manifest)
+    rows = manifest.assign(id=manifest.index, side=manifest.split, unit=join(keys, copies.pairs))
+    if split is not None:
+        sides = split.split
+        if "fold" in split:
+            sides = sides.mask(sides == "test", split.fold.map("fold {:.0f}".format))
+        rows = rows.assign(side=sides, dealt=split.group)
+        keys.append(split.group.astype(str))
+    # Slices of one patient would let a probe recognise the patient, and pass that off as a shortcut.
+    if size := suggested_block(manifest, fingerprints):
+        keys.append(blocks(manifest.image, size).where(manifest.patient_id == "", ""))
+    return [
+        *leakage(rows, copies),
+        blocked_folds(rows, fingerprints, seed),
+        *shortcuts(rows.assign(unit=join(keys, copies.pairs)), fingerprints, seed, workers),
+    ]
