@@ -10,10 +10,12 @@ _PUBLIC = {
     "explain": "heatcheck.explainers",
     "score": "heatcheck.metrics.scoring",
 }
-__all__ = list(_PUBLIC)
+__all__ = [*_PUBLIC, "radiomics"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "radiomics":
+        return import_module("heatcheck.radiomics")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'heatcheck' has no attribute {name!r}")
     return getattr(import_module(_PUBLIC[name]), name)

@@ -4,7 +4,7 @@ Each non-linear step is given a gradient equal to its slope between the baseline
 backpropagation then yields multipliers whose products with the pixels' changes sum to the logit's change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from keras import ops
@@ -14,6 +14,7 @@ from heatcheck.backend import Tensor
 from heatcheck.errors import InputError
 from heatcheck.explainers.backprop import channel_sum, logit_gradients
 from heatcheck.explainers.baselines import Baseline, baselines_for
+from heatcheck.explainers.changes import through_features
 from heatcheck.explainers.request import Request
 from heatcheck.models.network import batches
 from heatcheck.models.steps import Step, Weights, run
@@ -41,7 +42,12 @@ def _through_maximum(step: Step, weights: Weights, x: Tensor, reference: Tensor,
 
 
 def _contributions(
-    steps: Sequence[Step], weights: Sequence[Weights], image: Tensor, baselines: Tensor, targets: Tensor
+    steps: Sequence[Step],
+    weights: Sequence[Weights],
+    summed: bool,
+    image: Tensor,
+    baselines: Tensor,
+    targets: Tensor,
 ) -> Tensor:
     values = run(steps, weights, {0: ops.concatenate([image[:1], baselines])})
     actual = {position: value[:1] for position, value in values.items()}  # Broadcasts against the baselines.
@@ -59,6 +65,8 @@ def _contributions(
         if step.kind == "max_pool":
             x = actual[source] + (offsets[0] - ops.stop_gradient(offsets[0]))
             return _through_maximum(step, weights, x, references[source], rise)
+        if step.kind == "features":
+            return through_features(step.layer, actual[source], references[source], offsets[0])
         return step.function(weights, *offsets)
 
     change = image - baselines
@@ -69,19 +77,28 @@ def _contributions(
         0,
         targets,
         rule=linearised,
-        reduce=lambda slope: channel_sum(slope * change),
+        reduce=lambda slope: channel_sum(slope * change) if summed else slope * change,
     )
 
 
-def deeplift(request: Request, *, baseline: Baseline = 0.0) -> np.ndarray:
-    """Each pixel's share of the logit's difference from the baseline, averaged over baselines."""
+def _compiled(request: Request, summed: bool) -> Callable[..., Tensor]:
     for step in request.network.steps():
         if step.kind == "opaque":
             raise InputError(
                 f"deeplift has no rule for layer {step.name!r} ({step.detail}). "
                 "integrated_gradients works through any differentiable layer."
             )
-    contributions = request.network.compiled(_contributions)
+    return request.network.compiled(_contributions, summed)
+
+
+def from_baseline(request: Request, image: np.ndarray, start: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Each input's share of the targets' logits' difference from `start`: (K, H, W, C)."""
+    return ops.convert_to_numpy(_compiled(request, summed=False)(image[None], start[None], targets[None]))[0]
+
+
+def deeplift(request: Request, *, baseline: Baseline = 0.0) -> np.ndarray:
+    """Each pixel's share of the logit's difference from the baseline, averaged over baselines."""
+    contributions = _compiled(request, summed=True)
     maps = request.blank_maps()
     for total, (image, targets) in zip(maps, request.each(), strict=True):
         baselines = baselines_for(image, baseline)

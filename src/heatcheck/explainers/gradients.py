@@ -60,19 +60,27 @@ def smoothgrad(request: Request, *, samples: int = 20, noise: float = 0.15) -> n
     return maps / samples
 
 
-def integrated_gradients(request: Request, *, baseline: Baseline = 0.0, steps: int = 32) -> np.ndarray:
-    """The gradient integrated along the line from the baseline (Sundararajan et al. 2017).
+def along_path(
+    request: Request, image: np.ndarray, start: np.ndarray, targets: np.ndarray, steps: int
+) -> np.ndarray:
+    """Each input's change from `start` times its mean gradient on the way: (K, H, W, C).
 
     The rule is Gauss-Legendre, whose nodes crowd near the baseline, where a network changes fastest.
     """
     nodes, shares = (a.astype(np.float32) for a in roots_sh_legendre(whole_number("steps", steps)))
+    change = (image - start).astype(np.float32)
+    mean = np.zeros((len(targets), *image.shape), np.float32)
+    for part in batches(steps, request.batch_size):
+        gradients = _gradients(request, start + np.multiply.outer(nodes[part], change), targets)
+        mean += np.einsum("n,n...->...", shares[part], gradients)
+    return mean * change
+
+
+def integrated_gradients(request: Request, *, baseline: Baseline = 0.0, steps: int = 32) -> np.ndarray:
+    """The gradient integrated along the line from the baseline (Sundararajan et al. 2017)."""
     maps = request.blank_maps()
     for total, (image, targets) in zip(maps, request.each(), strict=True):
         baselines = baselines_for(image, baseline)
         for start in baselines:
-            change = (image - start).astype(np.float32)
-            for part in batches(steps, request.batch_size):
-                gradients = _gradients(request, start + nodes[part, None, None, None] * change, targets)
-                total += (np.einsum("n,n...->...", shares[part], gradients) * change).sum(axis=-1)
-        total /= len(baselines)
+            total += along_path(request, image, start, targets, steps).sum(axis=-1) / len(baselines)
     return maps

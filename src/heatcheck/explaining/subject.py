@@ -6,7 +6,8 @@ from heatcheck.errors import InputError
 from heatcheck.explaining.presets import UNSTATED, stated
 from heatcheck.explaining.request import Request
 from heatcheck.models.classifier import Classifier
-from heatcheck.models.storage import read_card, read_model
+from heatcheck.models.loading import open_classifier
+from heatcheck.models.storage import read_card
 from heatcheck.pli.inference import UNFITTED
 from heatcheck.pli.storage import read_rules
 from heatcheck.study.methods import FITTED
@@ -23,7 +24,7 @@ def open_model(request: Request) -> Classifier:
     rules = None
     if set(request.methods) & set(FITTED) and (rules := read_rules(request.model)) is None:
         raise InputError(f"{request.model} carries no rules. {UNFITTED}")
-    classifier = Classifier(read_model(request.model), activation=request.activation, rules=rules)
+    classifier = open_classifier(request.model, activation=request.activation, rules=rules)
     steps = classifier.preprocessing = card.preprocessing if card else stated(classifier.input_shape, flags)
 
     count = classifier.logits(np.zeros((1, steps.height, steps.width, steps.channels), np.float32)).shape[1]

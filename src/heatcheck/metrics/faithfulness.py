@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from heatcheck.explainers.baselines import Baseline, baselines_for
+from heatcheck.explainers.texture import baseline_cells
 from heatcheck.metrics.heatmaps import correlation, to_unit_range
 from heatcheck.metrics.imputation import impute
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.network import Network
+from heatcheck.models.texture import EncodedNetwork, TextureClassifier
 
 
 @dataclass(frozen=True)
@@ -71,17 +73,24 @@ class Trial:
             self.network.logits_of(lambda part: make(numbers[part]), count, self.batch_size)
         )
 
+    def baseline_logits(self, baseline: Baseline) -> np.ndarray:
+        """The logits from which `integrated_gradients` and `deeplift` start."""
+        if isinstance(self.classifier, TextureClassifier) and isinstance(self.network, EncodedNetwork):
+            starts = baseline_cells(self.classifier, self.image, baseline)
+            return self.network.inner.logits(np.concatenate([*map(self.classifier.encoder.arrays, starts)]))
+        return self.network.logits(baselines_for(self.image, baseline), self.batch_size)
+
     def deletion_curve(self, schedule: Schedule, fill: np.ndarray) -> np.ndarray:
         def make(numbers: np.ndarray) -> np.ndarray:
             return np.where(schedule.changed(numbers + 1)[..., None], fill, self.image)
 
         return np.r_[self.confidence, self.confidences(make, len(schedule.sizes))]
 
-    def insertion_curve(self, schedule: Schedule) -> np.ndarray:
-        (blurred,) = baselines_for(self.image, "blur")
+    def insertion_curve(self, schedule: Schedule, start: Baseline) -> np.ndarray:
+        (first,) = baselines_for(self.image, start)
 
         def make(numbers: np.ndarray) -> np.ndarray:
-            return np.where(schedule.changed(numbers)[..., None], self.image, blurred)
+            return np.where(schedule.changed(numbers)[..., None], self.image, first)
 
         return np.r_[self.confidences(make, len(schedule.sizes)), self.confidence]
 
@@ -103,6 +112,7 @@ def faithfulness(
     cell: int,
     baseline: Baseline,
     seed: int,
+    insertion_start: Baseline = "blur",
 ) -> dict[str, float]:
     """At least the `wanted` metrics of one map. Metrics that share passes come from the same ones."""
     schedule, fills = Schedule.of(heatmap, steps, cell, seed), baselines_for(trial.image, baseline)
@@ -113,7 +123,7 @@ def faithfulness(
         scores["deletion"] = schedule.area(curve)
         scores["deletion_correlation"] = correlation(attributions, -np.diff(curve))
     if "insertion" in wanted or "insertion_correlation" in wanted:
-        curve = trial.insertion_curve(schedule)
+        curve = trial.insertion_curve(schedule, insertion_start)
         scores["insertion"] = schedule.area(curve)
         scores["insertion_correlation"] = correlation(attributions, np.diff(curve))
     if "road" in wanted:
@@ -126,6 +136,6 @@ def faithfulness(
         scores["average_drop"] = (whole - masked) / whole if masked < whole else 0.0
         scores["increase_in_confidence"] = float(masked > whole)
     if "completeness_gap" in wanted:
-        start = trial.network.logits(fills, trial.batch_size)[:, trial.target].mean()
+        start = trial.baseline_logits(baseline)[:, trial.target].mean()
         scores["completeness_gap"] = abs(float(heatmap.sum() - (trial.logits[trial.target] - start)))
     return scores

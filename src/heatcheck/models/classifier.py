@@ -17,6 +17,12 @@ PREDICTED = -1  # A target that stands for whichever class the model predicts.
 _PROBE_SIDE = 224
 
 
+def _checked(activation: str | None) -> str | None:
+    if activation not in (None, "softmax", "sigmoid"):
+        raise InputError(f"activation must be 'softmax' or 'sigmoid'; got {activation!r}.")
+    return activation
+
+
 class Classifier:
     """Any Keras image classifier, seen as logits. The model is never changed.
 
@@ -37,8 +43,6 @@ class Classifier:
             raise InputError(
                 f"Expected a Keras 3 model or a heatcheck classifier; got {type(model).__name__}."
             )
-        if activation not in (None, "softmax", "sigmoid"):
-            raise InputError(f"activation must be 'softmax' or 'sigmoid'; got {activation!r}.")
         if not model.built:
             raise InputError("The model has no weights yet. Load it, train it or call it once first.")
         for side in ("inputs", "outputs"):
@@ -50,7 +54,7 @@ class Classifier:
         self.class_names = None if class_names is None else list(class_names)
         self.preprocessing = preprocessing
         self.rules = rules
-        self._stated_activation = activation
+        self._stated_activation = _checked(activation)
         self._random_seed: int | None = None
 
     @property
@@ -156,5 +160,6 @@ def as_classifier(model: keras.Model | Classifier, activation: str | None = None
         return Classifier(model, activation=activation)
     if activation is None:
         return model
-    known = {"class_names": model.class_names, "preprocessing": model.preprocessing, "rules": model.rules}
-    return Classifier(model.model, activation=activation, **known)
+    twin = copy.copy(model)
+    twin._stated_activation = _checked(activation)
+    return twin

@@ -13,11 +13,12 @@ from keras import layers, ops
 from heatcheck.backend import Tensor
 from heatcheck.models.graph import Call, Graph
 from heatcheck.models.steps import Kind, Step, Weights, Window, convolve, pad
+from heatcheck.models.texture_layers import TextureFeatures
 
 _ELEMENTWISE = {
     *("relu", "relu6", "leaky_relu", "elu", "selu", "celu", "gelu", "silu", "hard_silu", "mish", "softplus"),
     *("sigmoid", "hard_sigmoid", "log_sigmoid", "tanh", "hard_tanh", "softsign", "exponential"),
-    *("exp", "abs", "absolute", "square", "negative"),
+    *("exp", "log1p", "abs", "absolute", "square", "negative"),
 }
 _ACTIVATION_LAYERS = {layers.ReLU: "relu", layers.LeakyReLU: "leaky_relu", layers.ELU: "elu"}
 _IDLE_IN_INFERENCE = (
@@ -133,6 +134,8 @@ class _Lowering:
         if kind in _ACTIVATION_LAYERS:
             name = _ACTIVATION_LAYERS[kind]
             return self._emit("activation", lambda weights, x: layer.call(x), pointwise=True, detail=name)
+        if kind is TextureFeatures:
+            return self._emit("features", lambda weights, x: layer.call(x), layer=layer)
         if kind is layers.PReLU:
             return self._as_written("activation", detail="leaky_relu")
         if kind in (layers.BatchNormalization, layers.Rescaling, layers.Normalization):

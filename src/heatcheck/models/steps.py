@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from keras import ops
 
@@ -27,6 +27,7 @@ Kind = Literal[
     "multiply",  # The product of two tensors.
     "reshape",
     "linear",  # Any other linear function, a constant offset allowed.
+    "features",  # The layer of texture features.
     "opaque",  # A layer that we know nothing about. It runs as its author wrote it.
 ]
 
@@ -66,6 +67,7 @@ class Step:
     window: Window | None = None
     pointwise: bool = False  # Each output pixel is the same function of the inputs' pixels at that place.
     detail: str = ""  # The activation's name, or the layer's class.
+    layer: Any = None  # The layer itself, where DeepLIFT has a rule of its own for it.
 
 
 def pad(window: Window, x: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """A trained model as one .keras file that carries its class names and preprocessing.
 
-A .keras file is a ZIP archive. The card is one more member, which Keras itself ignores.
+A .keras file is a ZIP archive. The card is one more member, which Keras itself ignores, and so are a texture
+model's settings and baselines.
 """
 
 import copy
@@ -13,13 +14,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import keras
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import TypeAdapter
 
 from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.errors import InputError
 from heatcheck.files import whole
+from heatcheck.models import texture_layers  # noqa: F401  Keras loads only the layers that it has met.
+from heatcheck.radiomics.cells import Cells
+from heatcheck.radiomics.encoding import Encoder, encoder_for
+from heatcheck.study.texture import Texture
 
 _MEMBER = "heatcheck.json"
+_TEXTURE = "heatcheck_texture.json"
 _FORMAT = 1
 
 
@@ -28,12 +36,29 @@ class Card(NamedTuple):
     preprocessing: Preprocessing
 
 
-def save(model: keras.Model, path: Path, class_names: Sequence[str], preprocessing: Preprocessing) -> None:
+def _texture_member(encoder: Encoder, images: ArrayLike) -> str:
+    baselines = [[part.tolist() for part in encoder.cells(image)] for image in np.asarray(images)]
+    size = [encoder.height, encoder.width]
+    return json.dumps({"settings": encoder.settings.model_dump(), "size": size, "baselines": baselines})
+
+
+def save(
+    model: keras.Model,
+    path: Path,
+    class_names: Sequence[str],
+    preprocessing: Preprocessing,
+    *,
+    encoder: Encoder | None = None,
+    baselines: ArrayLike = (),
+) -> None:
+    """A texture model has an `encoder`. Of its `baselines`, training images, only the matrices are kept."""
     card = {"format": _FORMAT, "class_names": list(class_names), "preprocessing": asdict(preprocessing)}
     with whole(path) as scratch:
         model.save(scratch)
         with zipfile.ZipFile(scratch, "a") as archive:
             archive.writestr(_MEMBER, json.dumps(card, indent=2))
+            if encoder:
+                archive.writestr(_TEXTURE, _texture_member(encoder, baselines), zipfile.ZIP_DEFLATED)
 
 
 def _open(path: Path) -> zipfile.ZipFile:
@@ -69,6 +94,15 @@ def read_card(path: Path) -> Card | None:
     if card["format"] > _FORMAT:
         raise InputError(f"{path} was saved by a later heatcheck: upgrade to open it")
     return Card(card["class_names"], TypeAdapter(Preprocessing).validate_python(card["preprocessing"]))
+
+
+def read_texture(path: Path) -> tuple[Encoder, list[Cells]] | None:
+    """The encoder and baselines of a texture model; None for a model of pixels."""
+    if (text := read_member(path, _TEXTURE)) is None:
+        return None
+    stored = json.loads(text)
+    baselines = [Cells(np.array(keys, np.int64), np.array(values)) for keys, values in stored["baselines"]]
+    return encoder_for(Texture(**stored["settings"]), tuple(stored["size"])), baselines
 
 
 def read_model(path: Path) -> keras.Model:

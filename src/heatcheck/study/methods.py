@@ -20,14 +20,14 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "gradcam": Method("Grad-CAM", ("layer",), "tf-keras-vis"),
+    "gradcam": Method("Grad-CAM", ("layer", "mapping"), "tf-keras-vis"),
     "gradcam_pp": Method("Grad-CAM++", ("layer",), "tf-keras-vis"),
     "layercam": Method("LayerCAM", ("layer",), "tf-keras-vis"),
     "guided_gradcam": Method("Guided Grad-CAM", ("layer",)),
     "saliency": Method("Saliency", (), "tf-keras-vis"),
     "smoothgrad": Method("SmoothGrad", ("samples", "noise"), "tf-keras-vis"),
-    "integrated_gradients": Method("Integrated Gradients", ("baseline", "steps")),
-    "deeplift": Method("DeepLIFT", ("baseline",)),
+    "integrated_gradients": Method("Integrated Gradients", ("baseline", "steps", "mapping")),
+    "deeplift": Method("DeepLIFT", ("baseline", "mapping")),
     "occlusion": Method("Occlusion", ("patch", "stride", "baseline")),
     "lime": Method(
         "LIME", ("segments", "samples", "baseline", "surrogate", "penalty", "kernel_width"), "lime"
