@@ -152,3 +152,11 @@ def test_rules_need_no_keras_and_training_needs_no_pli():
     script = "import sys; from heatcheck.pli import Rules; print('keras' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
     assert not [path for path in modules_of("train") if "pli" in (path.parent.name, path.stem)]
+
+
+def test_a_channel_that_varies_within_negative_images_loses_weight():
+    rng, positive = np.random.default_rng(0), np.arange(200) % 2 == 1
+    means = np.repeat(positive[:, None] + rng.normal(0, 0.3, (200, 1)), 2, axis=1)
+    quiet, busy = learning.channel_weights(means, positive, rng.normal(0, [0.1, 3], (500, 2)))
+    assert quiet > 20 * busy > 0
+    assert (means @ [quiet, busy]).std() == pytest.approx(1)

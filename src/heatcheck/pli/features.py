@@ -12,6 +12,8 @@ from heatcheck.models.classifier import Classifier
 from heatcheck.models.network import Network, batches
 from heatcheck.models.steps import Step, Weights, run
 
+_GRID = (np.arange(8) + 0.5) / 8  # Shares of a side.
+
 
 class Images(Protocol):
     """An array (N, H, W, C), or a view that reads the images at an array of rising indices."""
@@ -25,23 +27,26 @@ class Batch(NamedTuple):
     images: np.ndarray
     logits: np.ndarray
     means: np.ndarray  # (N, channels of all layers)
+    spots: np.ndarray  # (N, places on a coarse grid, channels of all layers)
     evidence: np.ndarray  # (N, H, W, columns of the channel weights)
 
 
 def _forward(
     steps: Sequence[Step], weights: Sequence[Weights], taps: Sequence[int], images: Tensor, mix: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
+) -> tuple[Tensor, ...]:
     values = run(steps, weights, {0: images})
-    means, evidence, start = [], 0, 0
+    means, spots, evidence, start = [], [], 0, 0
     for tap in taps:
         height, width, channels = steps[tap].shape
         features = ops.reshape(values[tap], (-1, height * width, channels))
         means.append(ops.mean(features, axis=1))
+        grid = (_GRID * height).astype(int)[:, None] * width + (_GRID * width).astype(int)
+        spots.append(ops.take(features, grid.ravel(), axis=1))
         coarse = ops.matmul(features, mix[:, start : start + channels])
         coarse = ops.reshape(coarse, (-1, height, width, mix.shape[-1]))
         evidence += ops.image.resize(coarse, steps[0].shape[:2], data_format="channels_last")
         start += channels
-    return values[len(steps) - 1], ops.concatenate(means, axis=1), evidence
+    return values[len(steps) - 1], ops.concatenate(means, axis=1), ops.concatenate(spots, axis=2), evidence
 
 
 def network_for(classifier: Classifier, images: Images) -> Network:

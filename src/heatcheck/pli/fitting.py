@@ -42,6 +42,15 @@ def _sample(positive: np.ndarray) -> np.ndarray:
     return np.sort(np.concatenate(chosen))
 
 
+def _describe(batches: Iterable[Batch], chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every image's channel means, and the channels at some places of the `chosen` images."""
+    means, spots = [], []
+    for batch in batches:
+        means.append(batch.means)
+        spots.extend(batch.spots[np.isin(batch.index, chosen)])
+    return np.concatenate(means), np.concatenate(spots)
+
+
 def _rule_bases(
     batches: Iterable[Batch], positive: np.ndarray, settings: Sequence[Pli], columns: Sequence[int]
 ) -> list[RuleBase]:
@@ -118,11 +127,12 @@ def fit_each(
     mix = np.zeros((len(owners), len(choices)))
     run: Callable[..., Iterable[Batch]] = partial(read, classifier, layers=list(channels))
 
-    means = np.concatenate([batch.means for batch in run(train_images, mix=mix)])
-    weights = np.concatenate([channel_weights(means[:, owners == name], ill) for name in channels])
+    sample = _sample(ill)
+    means, background = _describe(run(train_images, mix=mix), sample[~ill[sample]])
+    each = (owners == name for name in channels)
+    weights = np.concatenate([channel_weights(means[:, own], ill, background[:, own]) for own in each])
     for column, (layers, used) in enumerate(zip(choices, rows, strict=True)):
         mix[used, column] = weights[used] * _emphasis([channels[name] for name in layers])
-    sample = _sample(ill)
     bases = _rule_bases(run(train_images, mix=mix, index=sample), ill[sample], settings, columns)
     held_out, validated = _validate(run(validation_images, mix=mix), truth, bases, columns)
     baselines = [baseline(means[:, used], ill, held_out[:, used], truth) for used in rows]

@@ -27,13 +27,21 @@ def calibrate(scores: np.ndarray, positive: np.ndarray) -> Linear:
     return _regress(np.tile(scores, (2, 1)), np.repeat([1, 0], len(soft)), 1e-4, np.r_[soft, 1 - soft])
 
 
-def channel_weights(means: np.ndarray, positive: np.ndarray) -> np.ndarray:
+def channel_weights(means: np.ndarray, positive: np.ndarray, background: np.ndarray) -> np.ndarray:
     """One layer's weights from its channels' means (N, channels), such that its mean evidence has variance 1.
 
-    The penalty is heavy: the weights that best classify whole images give noisy maps.
+    `background` is the channels at places in negative images. The regression is penalised by the variance
+    that its weights would give there, since patterns that cancel in an image's mean would still mark its map.
     """
-    weights = np.array(_regress(means, positive, len(means), None).weights)
-    return weights / ((means @ weights).std() or 1)
+    spread = background.std(axis=0, dtype=float)
+    spread += 0.1 * spread.mean() or 1
+    covariance = np.atleast_2d(np.cov(background / spread, rowvar=False))
+    variances, directions = np.linalg.eigh(covariance)
+    whitening = directions / np.sqrt(variances + 1) / spread[:, None]
+    white = (means - means.mean(axis=0, dtype=float)) @ whitening
+    fitted = LogisticRegression(C=10 / len(means), max_iter=1000).fit(white / (white.std() or 1), positive)
+    weights = whitening @ fitted.coef_[0]
+    return weights / ((white @ fitted.coef_[0]).std() or 1)
 
 
 def baseline(train: np.ndarray, positive: np.ndarray, validation: np.ndarray, truth: np.ndarray) -> Linear:
