@@ -14,10 +14,10 @@ def pli(request: Request, *, rules: Rules | None = None) -> np.ndarray:
     rules = rules_for(request.classifier, rules, request.images)
     maps = request.blank_maps()
     for batch, infection in infer_batches(request.classifier, rules, request.images, request.batch_size):
-        targets = request.targets[batch.index]
+        targets = request.targets[batch.rows]
         targets = np.where(targets == PREDICTED, batch.logits.argmax(axis=1)[:, None], targets)
         signs = np.where(targets == rules.positive, 1, -1)[..., None, None]
-        maps[batch.index] = signs * log_odds(infection)[:, None]
+        maps[batch.rows] = signs * log_odds(infection)[:, None]
     return maps
 
 

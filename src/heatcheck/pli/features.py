@@ -23,7 +23,7 @@ class Images(Protocol):
 
 
 class Batch(NamedTuple):
-    index: np.ndarray
+    rows: np.ndarray  # Which of the images these are.
     images: np.ndarray
     logits: np.ndarray
     means: np.ndarray  # (N, channels of all layers)

@@ -47,7 +47,7 @@ def _describe(batches: Iterable[Batch], chosen: np.ndarray) -> tuple[np.ndarray,
     means, spots = [], []
     for batch in batches:
         means.append(batch.means)
-        spots.extend(batch.spots[np.isin(batch.index, chosen)])
+        spots.append(batch.spots[np.isin(batch.rows, chosen)].reshape(-1, batch.means.shape[1]))
     return np.concatenate(means), np.concatenate(spots)
 
 
@@ -81,8 +81,8 @@ def _validate(
         means.append(batch.means)
         for base, column, scores, count in zip(bases, columns, pooled, counts, strict=True):
             maps = base.infer(batch.evidence[..., column], batch.images)
-            scores[batch.index] = pool(maps)
-            count += histogram(maps[~positive[batch.index]])
+            scores[batch.rows] = pool(maps)
+            count += histogram(maps[~positive[batch.rows]])
     return np.concatenate(means), [
         {"thresholds": thresholds(count), "calibration": calibrate(scores, positive)}
         for scores, count in zip(pooled, counts, strict=True)

@@ -53,7 +53,7 @@ def infection(model: keras.Model | Classifier, rules: Rules | None, images: Imag
     rules = rules_for(classifier, rules, images)
     maps = np.empty((len(images), *network_for(classifier, images).shape[:2]), np.float32)
     for batch, inferred in infer_batches(classifier, rules, images):
-        maps[batch.index] = inferred
+        maps[batch.rows] = inferred
     return maps
 
 
@@ -63,6 +63,6 @@ def decide(model: keras.Model | Classifier, rules: Rules | None, images: Images)
     rules = rules_for(classifier, rules, images)
     decisions = {"pli": np.empty(len(images)), "logistic": np.empty(len(images))}
     for batch, maps in infer_batches(classifier, rules, images):
-        decisions["pli"][batch.index] = rules.probability(maps)
-        decisions["logistic"][batch.index] = expit(rules.logistic(batch.means))
+        decisions["pli"][batch.rows] = rules.probability(maps)
+        decisions["logistic"][batch.rows] = expit(rules.logistic(batch.means))
     return decisions

@@ -129,7 +129,7 @@ class Rules(RuleBase):
 
     def pixel_labels(self, infection: ArrayLike) -> np.ndarray:
         """For each pixel of maps in [0.1, 1], an index into `PIXEL_LABELS`: healthy, uncertain, infected."""
-        return np.digitize(infection, self.thresholds, right=True).astype(np.uint8)
+        return np.digitize(np.asarray(infection), self.thresholds, right=True).astype(np.uint8)
 
     def probability(self, infection: np.ndarray) -> np.ndarray:
         """The calibrated probability of the positive class, for each of the maps (N, H, W)."""
