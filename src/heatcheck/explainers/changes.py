@@ -39,10 +39,7 @@ class _Change:
     def __mul__(self, other: Any) -> "_Change":
         if not isinstance(other, _Change):
             return _linear(lambda x: x * other, self)
-        offset = self.offset * (other.actual + other.reference) + other.offset * (
-            self.actual + self.reference
-        )
-        return _Change(self.actual * other.actual, self.reference * other.reference, offset / 2)
+        return _product(operator.mul, self, other)
 
     def __getitem__(self, index: Any) -> "_Change":
         return _linear(lambda x: x[index], self)
@@ -53,7 +50,15 @@ def _linear(function: Callable[..., Tensor], *changes: _Change) -> _Change:
     return _Change(*(function(*side) for side in sides))
 
 
+def _product(function: Callable[[Tensor, Tensor], Tensor], x: _Change, y: _Change) -> _Change:
+    offset = function(x.offset, y.actual + y.reference) + function(x.actual + x.reference, y.offset)
+    return _Change(function(x.actual, y.actual), function(x.reference, y.reference), offset / 2)
+
+
 class _Changes(KerasArrays):
+    def product(self, function: Callable[[Tensor, Tensor], Tensor], x: _Change, y: _Change) -> _Change:
+        return _product(function, x, y)
+
     def linear(self, function: Callable[..., Tensor], *arrays: Any) -> Any:
         return _linear(function, *arrays) if isinstance(arrays[0], _Change) else function(*arrays)
 

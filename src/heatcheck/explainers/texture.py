@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def _from_baselines(
 def _integrated_gradients(
     request: Request, classifier: TextureClassifier, *, baseline: Baseline, steps: int
 ) -> Iterator[list[Cells]]:
-    return _from_baselines(lambda *ends: gradients.along_path(*ends, steps), request, classifier, baseline)
+    return _from_baselines(partial(gradients.along_path, steps=steps), request, classifier, baseline)
 
 
 def _deeplift(

@@ -30,6 +30,12 @@ class KerasArrays(Arrays):
     def segment_sums(self, values: Tensor, segments: Tensor, count: Tensor) -> Tensor:
         return ops.segment_sum(values, segments, count)
 
+    def dot(self, x: Tensor, y: Tensor) -> Tensor:
+        return self.total(x * y)
+
+    def total(self, x: Tensor) -> Tensor:
+        return self.linear(lambda x: ops.sum(x, axis=-1, keepdims=True), x)
+
     def whole_numbers(self, values: Tensor) -> Tensor:
         return ops.cast(values, "int32")
 

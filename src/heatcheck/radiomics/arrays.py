@@ -35,15 +35,20 @@ class Arrays:
         """A function of one number at a time."""
         return function(x)
 
+    def product(self, function: Callable[[Array, Array], Array], x: Array, y: Array) -> Array:
+        """A function that is linear in each of its two arguments."""
+        return function(x, y)
+
     def sum(self, x: Array, axis: int = -1) -> Array:
         return self.linear(lambda x: self.lib.sum(x, axis=axis), x)
 
     def dot(self, x: Array, y: Array) -> Array:
         """The sum of `x * y`, keeping a last axis of length 1."""
-        return self.sum(x * y)[..., None]
+        return np.vecdot(x, y)[..., None]
 
     def total(self, x: Array) -> Array:
-        return self.sum(x)[..., None]
+        """The sum of `x`, keeping a last axis of length 1."""
+        return x.sum(axis=-1, keepdims=True)
 
     def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
         return self.linear(lambda x: self.lib.reshape(x, shape), x)

@@ -26,7 +26,7 @@ _MATRIX_SHIFT = LEVEL_BITS + 31
 
 
 def key_of(matrix: np.ndarray | int, column: np.ndarray | int, level: np.ndarray | int) -> np.ndarray:
-    return np.int64(matrix) << _MATRIX_SHIFT | np.int64(column) << LEVEL_BITS | level
+    return np.asarray(matrix, np.int64) << _MATRIX_SHIFT | np.asarray(column, np.int64) << LEVEL_BITS | level
 
 
 def parts_of(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -42,8 +42,10 @@ class Cells(NamedTuple):
 
     @classmethod
     def summed(cls, keys: np.ndarray, values: np.ndarray) -> "Cells":
-        distinct, index = np.unique(keys, return_inverse=True)
-        return cls(distinct, np.bincount(index, values, len(distinct)))
+        order = np.argsort(keys, kind="stable")  # Keys come in a few sorted stretches, which this merges.
+        keys = keys[order]
+        first = np.diff(keys, prepend=-1) > 0
+        return cls(keys[first], np.bincount(np.cumsum(first) - 1, values[order]))
 
     def at(self, keys: np.ndarray) -> np.ndarray:
         if not len(self.keys):

@@ -118,11 +118,12 @@ def _tones(xp: Arrays, table: Array, n_levels: int) -> dict[str, Array]:
     (mean, variance), weighted = _moments(xp, p, level), xp.dot(p, distance)
 
     def over_present(pairs: Array) -> Array:
-        return xp.sum(pairs * present[..., None, :])
+        return xp.product(xp.lib.matmul, pairs, present[..., None])[..., 0]
 
     mass, deviation = pixels * level, mean - level
     unevenness = xp.dot(over_present(xp.each(xp.lib.abs, mass[..., None] - mass[..., None, :])), present)
-    share = xp.inverse(pixels[..., None] + pixels[..., None, :])
+    safe = xp.guarded(lambda x: x, pixels, instead=1)  # An absent level has no weight, whatever this is.
+    share = xp.each(lambda x: 1 / x, safe[..., None] + safe[..., None, :])
     apart = over_present(share * xp.lib.abs(level[:, None] - level))
     return {
         "ngt_coarseness": xp.inverse(weighted, instead=_FLAT_COARSENESS),

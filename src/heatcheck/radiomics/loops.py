@@ -6,7 +6,7 @@ from numba import njit
 LEVEL_BITS = 9
 _TABLE_COLUMNS = 256  # Larger runs and zones are rare, and are counted by sorting.
 
-compiled = njit(cache=True, nogil=True)
+compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled
@@ -67,29 +67,35 @@ def _root(parents: np.ndarray, pixel: int) -> int:
 
 @compiled
 def zones(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each pixel, the flat index of its 8-connected zone's first pixel; and there, the zone's size."""
+    """For each pixel, the flat index of its 8-connected zone's first pixel; and there, the zone's size.
+
+    Each pixel first points at one earlier neighbour of its level. Few pixels join two zones that were apart.
+    """
     height, width = levels.shape
-    flat, parents = levels.ravel(), np.empty(levels.size, np.int32)
+    framed = np.full((height + 1, width + 2), -1, np.int32)
+    parents, joins = np.empty(levels.size, np.uint32), np.empty(levels.size, np.bool_)
     for y in range(height):
+        above, row = framed[y], framed[y + 1]
         for x in range(width):
-            pixel = y * width + x
-            level, above = flat[pixel], pixel - width
-            if y and flat[above] == level:  # It touches the other three, so they are joined already.
-                parents[pixel] = parents[above]
-                continue
-            parent = pixel
-            if x and flat[pixel - 1] == level:
-                parent = parents[pixel - 1]
-            elif x and y and flat[above - 1] == level:
-                parent = parents[above - 1]
-            parents[pixel] = parent
-            if y and x + 1 < width and flat[above + 1] == level:
-                one, other = _root(parents, parent), _root(parents, above + 1)
-                parents[max(one, other)] = min(one, other)
-    sizes = np.zeros(levels.size, np.int32)
+            row[x + 1] = levels[y, x]
+        parent, join = parents[y * width :], joins[y * width :]
+        for x in range(width):
+            level = row[x + 1]
+            left, up = row[x] == level, above[x + 1] == level
+            before, after = above[x] == level, above[x + 2] == level
+            back = width if up else width + 1 if before else 1 if left else after * (width - 1)
+            parent[x] = y * width + x - back
+            join[x] = after & (left | before) & (not up)
     for pixel in range(levels.size):  # A parent always comes first, so one sweep reaches every root.
         parents[pixel] = parents[parents[pixel]]
-        sizes[parents[pixel]] += 1
+    for pixel in range(levels.size):
+        if joins[pixel]:
+            one, other = _root(parents, parents[pixel]), _root(parents, parents[pixel - width + 1])
+            parents[max(one, other)] = min(one, other)
+    sizes = np.zeros(levels.size, np.int32)
+    for pixel in range(levels.size):
+        root = parents[pixel] = parents[parents[pixel]]
+        sizes[root] += 1
     return parents.reshape(levels.shape), sizes.reshape(levels.shape)
 
 
@@ -115,22 +121,25 @@ def tones(
     levels: np.ndarray, members: np.ndarray, sums: np.ndarray, n_levels: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's distance from its neighbours' mean level, and by level the pixels and their distances."""
-    distances, table = np.zeros(levels.shape), np.zeros((2, n_levels + 1))
-    for y in range(levels.shape[0]):
-        for x in range(levels.shape[1]):
-            level, neighbours = levels[y, x], members[y, x] - 1
-            if level > 0 and neighbours > 0:
-                distances[y, x] = abs(level * members[y, x] - sums[y, x]) / neighbours
-                table[0, level] += 1
-                table[1, level] += distances[y, x]
-    return distances, table
+    shape, levels, members, sums = levels.shape, levels.ravel(), members.ravel(), sums.ravel()
+    distances, counted = np.empty(len(levels)), np.empty(len(levels), np.uint16)
+    for pixel in range(len(levels)):
+        counted[pixel] = levels[pixel] * (members[pixel] > 1)
+        gap = np.int32(levels[pixel] * members[pixel] - sums[pixel]) * (counted[pixel] > 0)
+        distances[pixel] = abs(float(np.int32(gap))) / max(np.int32(members[pixel] - 1), np.int32(1))
+    table = np.zeros((2, 4, n_levels + 1))  # Four copies: neighbours often share a level, and would queue.
+    for pixel in range(len(levels)):
+        table[0, pixel & 3, counted[pixel]] += 1
+        table[1, pixel & 3, counted[pixel]] += distances[pixel]
+    table[:, :, 0] = 0
+    return distances.reshape(shape), table[:, 0] + table[:, 1] + table[:, 2] + table[:, 3]
 
 
 @compiled
 def tally(levels: np.ndarray, columns: np.ndarray, n_levels: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted keys of the (column, level) pairs that occur, neither being 0, and how often each does."""
     levels, columns = levels.ravel(), columns.ravel()
-    widest = np.int32(0)
+    widest = columns[0]
     for pixel in range(len(columns)):
         widest = max(widest, columns[pixel])
     stride, width = n_levels + 1, min(widest, _TABLE_COLUMNS)

@@ -47,7 +47,8 @@ class Packing:
         """An array that lists these cells, all still 0, and the flat index of each one's value."""
         (_, column, level), first = parts_of(keys), _first_cells(keys, sum(self.matrices))
         starts = np.cumsum([0, *np.repeat(self.room, self.matrices)])
-        array, slots = np.ones(self.shape, dtype), np.arange(len(keys))
+        array: np.ndarray = np.ones(self.shape, dtype)
+        slots = np.arange(len(keys))
         array[0] = array[3] = 0
         for start, begin, end in zip(starts[:-2], first[:-2], first[1:-1], strict=True):
             listed, own = array[:, start : start + end - begin], column[begin:end]
