@@ -19,6 +19,7 @@ rule all:
 
 
 include: "workflow/rules/data.smk"
+include: "workflow/rules/lungs.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/report.smk"
 

@@ -10,12 +10,13 @@ _PUBLIC = {
     "explain": "heatcheck.explainers",
     "score": "heatcheck.metrics.scoring",
 }
-__all__ = [*_PUBLIC, "radiomics"]
+_MODULES = ("pli", "radiomics")
+__all__ = [*_PUBLIC, *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
-    if name == "radiomics":
-        return import_module("heatcheck.radiomics")
+    if name in _MODULES:
+        return import_module(f"heatcheck.{name}")
     if name not in _PUBLIC:
         raise AttributeError(f"module 'heatcheck' has no attribute {name!r}")
     return getattr(import_module(_PUBLIC[name]), name)

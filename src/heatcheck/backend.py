@@ -175,6 +175,22 @@ def take_rows(table: Tensor, index: Tensor) -> Tensor:
     return tf.gather(table, index)
 
 
+def fused_adam(optimizer: Any, variable: Any, slots: tuple[Any, Any], gradient: Tensor, rate: Tensor) -> bool:
+    """Adam's update in one pass over the memory, where the backend would not fuse it. False if not done."""
+    if _is_jax() or on_gpu():
+        return False
+    import tensorflow as tf
+
+    step = tf.cast(optimizer.iterations + 1, variable.dtype)
+    first, second = (tf.constant(beta, variable.dtype) for beta in (optimizer.beta_1, optimizer.beta_2))
+    tf.raw_ops.ResourceApplyAdam(
+        var=variable.handle, m=slots[0].value.handle, v=slots[1].value.handle,
+        grad=gradient, lr=rate, epsilon=optimizer.epsilon,
+        beta1=first, beta2=second, beta1_power=first**step, beta2_power=second**step,
+    )  # fmt: skip
+    return True
+
+
 def final_activation(output: Tensor) -> tuple[str, Tensor] | None:
     """The softmax or sigmoid that made `output`, and its input. Only a TensorFlow function records these."""
     operation = getattr(output, "op", None)

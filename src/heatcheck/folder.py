@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from heatcheck.study.models import DECIDERS
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -26,6 +28,18 @@ class Folder:
     def ssim(self, data: str, view: str) -> Path:
         return self.root / "data" / data / f"ssim-{view}.csv"
 
+    def search(self, data: str, view: str) -> Path:
+        return self.root / "data" / data / f"texture_search-{view}.csv"
+
+    def dice(self, data: str, segmenter: str) -> Path:
+        return self.root / "data" / data / f"dice-{segmenter}.csv"
+
+    def lungs(self, data: str, segmenter: str) -> Path:
+        return self.root / "cache" / f"lungs-{data}-{segmenter}.npy"
+
+    def segmenter(self, name: str) -> Path:
+        return self.root / "models" / "segmenters" / f"{name}.keras"
+
     @property
     def gate(self) -> Path:
         return self.root / "data" / "gate.passed"
@@ -45,23 +59,31 @@ class Folder:
     def model(self, run: object) -> Path:
         return self.root / "models" / f"{run}.keras"
 
+    def with_rules(self, run: object) -> Path:
+        return self.root / "models" / "pli" / f"{run}.keras"
+
+    def rules(self, run: object) -> Path:
+        """PLI's rules, by the name of each explainer that has its own."""
+        return self.root / "runs" / str(run) / "pli.json"
+
     def summary(self, run: object) -> Path:
         return self.root / "runs" / str(run) / "summary.json"
 
     def history(self, run: object) -> Path:
         return self.root / "runs" / str(run) / "history.csv"
 
-    def predictions(self, run: object) -> Path:
-        return self.root / "runs" / str(run) / "predictions.csv"
+    def predictions(self, run: object, on: str = "") -> Path:
+        ending = f"-{'by' if on in DECIDERS else 'on'}-{on}" if on else ""
+        return self.root / "runs" / str(run) / f"predictions{ending}.csv"
 
-    def external(self, run: object, data: str) -> Path:
-        return self.root / "runs" / str(run) / f"external-{data}.csv"
+    def scores(self, run: object, batch: str) -> Path:
+        return self.root / "runs" / str(run) / f"heatmaps-{batch}.csv"
 
-    def scores(self, run: object) -> Path:
-        return self.root / "runs" / str(run) / "heatmap_scores.csv"
+    def maps(self, run: object, batch: str) -> Path:
+        return self.root / "runs" / str(run) / f"heatmaps-{batch}.npz"
 
-    def maps(self, run: object) -> Path:
-        return self.root / "runs" / str(run) / "maps.npz"
+    def map_timings(self, run: object, batch: str) -> Path:
+        return self.root / "timings" / f"{run}-{batch}.csv"
 
     def timings(self, run: object) -> Path:
         return self.root / "timings" / f"{run}.json"

@@ -9,9 +9,9 @@ from heatcheck.data.manifest import FILE_COLUMNS, select
 from heatcheck.data.sources import SOURCES, how_to_get, read_copy
 from heatcheck.errors import InputError
 from heatcheck.fingerprint import files_fingerprint
-from heatcheck.report.references import claim_problems, metric_problems
+from heatcheck.report.references import claim_problems, name_problems
 from heatcheck.shipped import SHIPPED
-from heatcheck.study.base import unknown, validate
+from heatcheck.study.base import changed, unknown, validate
 from heatcheck.study.config import AS_WRITTEN, Config, read_study
 from heatcheck.study.data import Images
 from heatcheck.study.study import Study
@@ -41,12 +41,15 @@ def _study_files(names: list[str]) -> dict[str, Path]:
 
 
 def _copy(study: Study, name: str, path: Path) -> tuple[str, str]:
-    listed = read_copy(path, study.sets[name].source)
+    listed = read_copy(path, study.sets[name].source, study.sets[name].read)
     try:
         used = select(listed, study.sets[name].labels, study.sets[name].limit, study.seed)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return str(path), files_fingerprint(used[list(FILE_COLUMNS)].to_numpy().ravel(), listed.to_csv())
+    files = "\n".join(
+        used[list(FILE_COLUMNS)].to_numpy().ravel()
+    ).splitlines()  # a cell may list several masks
+    return str(path), files_fingerprint(files, listed.to_csv())
 
 
 def _given_path(config: Config, name: str, images: Images, file: Path) -> Path | None:
@@ -57,6 +60,42 @@ def _given_path(config: Config, name: str, images: Images, file: Path) -> Path |
     return (file.parent / Path(images.path).expanduser()).resolve() if images.path else None
 
 
+def _with_stand_ins(study: Study, config: Config, file: Path) -> Study:
+    """A source that is neither given nor can be downloaded gives way to the first stand-in that is."""
+    for name, data in study.data.items():
+        if data.source and not (data.path or name in config.data):
+            names = [data.source, *data.stand_ins]
+            on_hand = [one for one in names if one in config.data] + [
+                one for one in names if SOURCES[one].url
+            ]
+            if on_hand and on_hand[0] != data.source:
+                why = (
+                    f"{SOURCES[on_hand[0]].title} stands in for the paper's images. {how_to_get(data.source)}"
+                )
+                changes = {"data": {name: {"source": on_hand[0]}}, "deviations": [why, *study.deviations]}
+                study = changed(study, changes | {"basis": "stand-in"}, str(file))
+    return study
+
+
+def _at_hand(study: Study, unavailable: dict[str, str]) -> Study:
+    """The study without the data sets that are missing. The models that it loses join `unavailable`."""
+    missing = [name for name in study.data if name in unavailable]
+    lost = {name: unavailable[data] for name in study.models if (data := study.data_of(name)) in missing}
+    if len(lost) == len(study.models) or any(one.data in missing for one in study.segmenters.values()):
+        raise InputError("\n".join(unavailable[name] for name in missing))
+    unavailable |= lost
+    left = study.models.keys() - lost.keys()
+    external = {
+        name: {"models": [m for m in one.models if m in left]} for name, one in study.external.items()
+    }
+    changes = {
+        "data": dict.fromkeys(missing),
+        "models": dict.fromkeys(lost),
+        "external": {name: one if one["models"] else None for name, one in external.items()},
+    }
+    return changed(study, changes, study.title)
+
+
 def _plan_study(file: Path, config: Config) -> tuple[Planned, set[str]]:
     """The study, and the names under which a path may be given for it."""
     scales = read_study(file)
@@ -65,23 +104,23 @@ def _plan_study(file: Path, config: Config) -> tuple[Planned, set[str]]:
         raise InputError(f"{file}: scales has no {scale!r}")
     study = scales[scale]
     # A scale may drop what a claim needs. That claim is then not testable, which is no mistake.
-    problems = [*claim_problems(scales[AS_WRITTEN]), *metric_problems(study)]
+    problems = [*claim_problems(scales[AS_WRITTEN]), *name_problems(study, scales[AS_WRITTEN])]
     problems += [
-        f"{name}: {unknown('source', images.source, SOURCES)}"
+        f"{name}: {unknown('source', source, SOURCES)}"
         for name, images in study.sets.items()
-        if images.source and images.source not in SOURCES
+        for source in (images.source, *images.stand_ins)
+        if source and source not in SOURCES
     ]
     if problems:
         raise InputError("\n".join(f"{file}: {problem}" for problem in problems))
 
-    copies, unavailable = {}, {}
+    study, copies, unavailable = _with_stand_ins(study, config, file), {}, {}
     for name, images in study.sets.items():
         if path := _given_path(config, name, images, file):
             copies[name] = _copy(study, name, path)
         elif images.source and not SOURCES[images.source].url:
-            if name in study.data:
-                raise InputError(how_to_get(images.source))
             unavailable[name] = how_to_get(images.source)
+    study = _at_hand(study, unavailable)
     return Planned(scale, study, copies, unavailable), {name for one in scales.values() for name in one.sets}
 
 

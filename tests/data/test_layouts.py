@@ -51,7 +51,7 @@ def test_covid_qu_ex_reads_only_the_infection_part(tmp_path):
     put(tmp_path / "Infection Segmentation Data/Infection Segmentation Data", *names)
     put(tmp_path / "Lung Segmentation Data/Lung Segmentation Data", "Train/COVID-19/images/covid_1.png")
     assert listed(tmp_path, "covid_qu_ex", "label", "patient_id", "split", "lung_mask", "lesion_mask") == {
-        "sub-S012_ses-E1.png": ["COVID-19", "sub-s012", "", [1], [2]],
+        "sub-S012_ses-E1.png": ["COVID", "sub-s012", "", [1], [2]],
         "non_COVID (1).png": ["Non-COVID", "", "", [4], ""],
     }
 

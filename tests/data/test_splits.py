@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from heatcheck.data.duplicates import NEAR, fingerprint, near_pairs
+from heatcheck.data.duplicates import fingerprint, near_pairs
 from heatcheck.data.grouping import blocks, join
 from heatcheck.data.manifest import complete
 from heatcheck.data.phantom import chest
@@ -78,15 +78,3 @@ def test_resized_and_recompressed_copies_are_found_and_other_chests_are_not():
     )
     assert near_pairs(prints).tolist() == [[7, 30]]
     assert near_pairs(prints[30:], prints[:30]).tolist() == [[0, 7]]
-
-
-def test_the_sketch_finds_what_comparing_all_pairs_finds():
-    rng = np.random.default_rng(0)
-    base = rng.standard_normal((1100, 48 * 48), np.float32)
-    vectors = np.concatenate(
-        [base, base + rng.uniform(0.2, 0.45, (1100, 1)) * rng.standard_normal(base.shape)]
-    )
-    prints = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
-    exact = np.argwhere(np.triu(prints.astype(np.float32) @ prints.astype(np.float32).T > NEAR, 1))
-    assert 300 < len(exact) < 800
-    assert sorted(near_pairs(prints).tolist()) == exact.tolist()

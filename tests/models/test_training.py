@@ -7,15 +7,18 @@ from dataclasses import replace
 import keras
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import heatcheck
 from heatcheck.data.balancing import Plan, balance
 from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.data.store import Store, write_store
 from heatcheck.errors import InputError
-from heatcheck.models import procedures, storage, training
+from heatcheck.models import procedures, schedule, storage, training
 from heatcheck.models.architectures import attach, build_trunk
 from heatcheck.models.augmentation import augment
+from heatcheck.models.optimizers import build_optimizer
 from heatcheck.study.models import Augmentation, Network, Training
 
 LABELS = (np.arange(60) % 3 == 0).astype(int)
@@ -160,3 +163,81 @@ print(json.dumps(on_pixels(job, "float32").logits(job.validation).argmax(axis=1)
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout.splitlines()[-1]) == LABELS[job.validation].tolist()
+
+
+def tiny(**settings):
+    keras.utils.set_random_seed(0)
+    layers = [keras.layers.Dense(3, name="inner"), keras.layers.Dense(2, name="logits")]
+    model = keras.Sequential([keras.Input((4,)), *layers])
+    return model, Training(**settings)
+
+
+def steps_taken(model, optimizer, count=3):
+    """How far each weight moves on one fixed batch."""
+    before = model.get_weights()
+    model.compile(optimizer, keras.losses.SparseCategoricalCrossentropy(from_logits=True))
+    for _ in range(count):
+        model.train_on_batch(np.random.default_rng(0).random((8, 4)), np.arange(8) % 2)
+    return [after - start for after, start in zip(model.get_weights(), before, strict=True)]
+
+
+def test_our_adam_with_l2_is_keras_adam_with_regularisers():
+    model, settings = tiny(learning_rate=0.01, l2=0.1)
+    ours = steps_taken(model, build_optimizer(model, settings))
+    model, _ = tiny()
+    for layer in model.layers:
+        layer.kernel.regularizer = keras.regularizers.L2(0.1)
+    for mine, theirs in zip(ours, steps_taken(model, keras.optimizers.Adam(0.01)), strict=True):
+        np.testing.assert_allclose(mine, theirs, atol=1e-6)
+
+
+def test_a_layer_moves_by_its_own_rate():
+    moves = []
+    for rates in ({}, {"log*": 10}):
+        model, settings = tiny(optimizer="sgd", learning_rate=0.1, rates=rates)
+        moves.append(steps_taken(model, build_optimizer(model, settings), count=1))
+    for factor, plain, scaled in zip([1, 1, 10, 10], *moves, strict=True):
+        np.testing.assert_allclose(scaled, factor * plain, atol=1e-6)
+    with pytest.raises(InputError, match="no layer's name matches 'logit'"):
+        build_optimizer(*tiny(rates={"logit": 2}))
+
+
+def test_the_trunk_waits_while_the_head_trains_first(job):
+    def moved(epochs):
+        settings = Training(epochs=epochs, batch_size=8, keep="last", head_first={"epochs": 2})
+        trained = procedures.on_pixels(
+            replace(job, training=settings, checkpoint=job.checkpoint.with_stem(str(epochs))), "float32"
+        )
+        keras.utils.set_random_seed(job.seed)
+        start = build_trunk(NETWORK).get_weights()
+        return any((a != b).any() for a, b in zip(start, trained.model.get_weights(), strict=False))
+
+    assert (moved(2), moved(3)) == (False, True)
+
+
+def test_rates_decay_by_steps_and_patience_starts_after_the_frozen_epochs():
+    settings = Training(
+        learning_rate=1, decay={"every": 2}, patience=2, head_first={"epochs": 3, "learning_rate": 5}
+    )
+    history = [{"val_loss": index} for index in range(8)]
+    assert [schedule.learning_rate(history[:n], settings) for n in range(8)] == [
+        5,
+        5,
+        5,
+        1,
+        1,
+        0.5,
+        0.5,
+        0.25,
+    ]
+    assert [schedule.finished(history[:n], settings) for n in range(6)] == [False] * 5 + [True]
+    scores = [{"val_f1": f1, "val_loss": loss} for f1, loss in [(0.5, 0.1), (0.9, 0.7), (0.9, 0.6)]]
+    assert [schedule.kept(scores, Training(monitor=name)) for name in ("loss", "f1")] == [0, 2]
+
+
+@given(st.integers(5, 40), st.integers(1, 6), st.integers(2, 8))
+def test_epochs_of_fixed_steps_go_through_all_examples_before_any_repeats(count, steps, size):
+    settings = Training(steps=steps, batch_size=size)
+    epochs = [training._batches(count, settings, 3, epoch, None) for epoch in range(2 * count)]
+    assert {(len(epoch), len(epoch[-1])) for epoch in epochs} == {(steps, size)}
+    assert (np.sort(np.reshape(epochs, (-1, count)), axis=1) == np.arange(count)).all()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from heatcheck.data.texture_phantom import texture
+from heatcheck.data.phantom.textures import texture
 from heatcheck.radiomics.cells import DISTANCE, FAMILIES, PIXELS, Cells, count, families, key_of, parts_of
 from heatcheck.radiomics.encoding import encoder_for
 from heatcheck.radiomics.mapping import Attribution

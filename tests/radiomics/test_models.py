@@ -19,8 +19,8 @@ from typer.testing import CliRunner
 import heatcheck
 from heatcheck import backend
 from heatcheck.cli import app
+from heatcheck.data.phantom.textures import texture
 from heatcheck.data.preprocessing import Preprocessing
-from heatcheck.data.texture_phantom import texture
 from heatcheck.errors import InputError
 from heatcheck.explainers import CONTROLS, attribute, explain_classes
 from heatcheck.metrics.direct import direct_scores, score_cells

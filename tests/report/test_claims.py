@@ -8,7 +8,8 @@ from heatcheck.files import write_csv, write_json
 from heatcheck.folder import Folder
 from heatcheck.report.claims import judge, judge_non_inferiority, judge_value
 from heatcheck.report.results import Results
-from heatcheck.study.study import Run, Study
+from heatcheck.study.runs import Run
+from heatcheck.study.study import Study
 
 COUNT = 2000
 ACCURACY = {"good": 0.9, "fair": 0.7, "once": 0.8, "coin": 0.5}
@@ -22,7 +23,8 @@ EXTERNAL = {
 def rows(split, accuracy, labels="ab"):
     truth = np.arange(COUNT) % 2
     called = np.where(np.arange(COUNT) < accuracy * COUNT, truth, 1 - truth)
-    columns = {"label": np.array(list(labels))[truth], "group": range(COUNT), "split": split}
+    ids = np.arange(COUNT) + COUNT * (split == "test")
+    columns = {"id": ids, "label": np.array(list(labels))[truth], "group": ids, "split": split}
     return pd.DataFrame(columns | {"logit_0": 0.0, "logit_1": 4.0 * called - 2})
 
 
@@ -39,10 +41,10 @@ def results(root, claims=(), data=None, published=2 * COUNT, outside=0.6):
     )
     folder = Folder(root)
     write_json(folder.provenance("d"), {"found": 2 * COUNT, "published": published})
-    for run in study.runs:
+    for run in study.networks:
         both = pd.concat([rows(split, ACCURACY[run.model]) for split in ("validation", "test")])
         write_csv(folder.predictions(run), both)
-        write_csv(folder.external(run, "e"), rows("test", outside, "AB"))
+        write_csv(folder.predictions(run, "e"), rows("test", outside, "AB"))
     write_csv(folder.split("d"), both)
     write_csv(folder.overlap("e"), rows("test", outside, "AB"))
     return Results(study, root, {"far": "It needs a login."})
@@ -61,7 +63,7 @@ CASES = [
     ({"of": of("fair"), "exceeds": of("good")}, "differs", "Holm"),
     ({"of": of("good"), "exceeds": of("good")}, "inconclusive", ""),
     ({"of": of("good"), "matches": of("fair"), "margin": 0.02}, "agrees", "Non-inferiority"),
-    ({"of": of("good"), "exceeds": of("once")}, "not testable", "3 seeds"),
+    ({"of": of("good"), "exceeds": of("once")}, "not testable", "3 seeds or folds"),
     ({"of": of("coin"), "paper": 0.5, "margin": 0.1}, "not testable", "did not beat chance"),
     ({"of": of("good", balancing="smote"), "paper": 0.9, "margin": 0.1}, "not testable", "not trained"),
     ({"of": of("good", external="e"), "paper": 0.6, "margin": 0.03}, "agrees", ""),
@@ -97,7 +99,7 @@ def test_the_images_decide_the_basis(tmp_path):
 
 def test_external_images_have_no_say_in_threshold_or_temperature(tmp_path):
     first, second = (
-        results(tmp_path / str(one), outside=one).decision(Run("good", "none"), "e") for one in (0.2, 1)
+        results(tmp_path / str(one), outside=one).decision(Run("good", "none", on="e")) for one in (0.2, 1)
     )
     assert (first.temperature, first.threshold) == (second.temperature, second.threshold)
     assert first.temperature == pytest.approx(2 / np.log(9), rel=1e-3)  # turns a logit of 2 into 90%

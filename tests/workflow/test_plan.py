@@ -66,6 +66,29 @@ def test_a_study_without_scales_runs_as_written(tmp_path):
     assert "--data chexpert=" in mine.unavailable["chexpert"]
 
 
+def test_a_stand_in_replaces_a_private_set_and_says_so():
+    ovarian = plan({"scale": "paper", "studies": ["ovarian"]})[1]["ovarian"]
+    assert (ovarian.study.data["tumours"].source, ovarian.study.basis) == ("busi", "stand-in")
+    assert "--data ovarian_ct=" in ovarian.study.deviations[0]
+    # The second copy of the private set has no stand-in, so its model goes and the rest of the study stays.
+    assert "leaky" not in ovarian.study.models
+    assert "--data ovarian_ct=" in ovarian.unavailable["leaky"]
+
+
+def test_a_sweep_trains_and_explains_equal_points_once():
+    study = plan({"scale": "paper", "studies": ["pli"]})[1]["pli"].study
+    points = [point for point in study.points if point.sweep == "training"]
+    usual = {(point.setting, point.value) for point in points if point.model == "ct"}
+    assert len(points) == 14
+    assert usual == {
+        ("training.learning_rate", 0.0001), ("training.batch_size", 64), ("training.epochs", 50),
+        ("head.dropout", 0.3), ("training.optimizer", "adam"),
+    }  # fmt: skip
+    changed = study.trained[next(point.model for point in points if point.value == 128)]
+    assert (changed.training.batch_size, changed.training.learning_rate) == (128, 0.0001)
+    assert [name for name in study.batches if name.startswith("layer")] == ["layer__0"]
+
+
 def test_table_4_has_eight_cells_and_twelve_at_paper_scale():
     cells = {
         scale: len(plan({"scale": scale})[1]["signal_balanced"].study.variants)
@@ -77,7 +100,7 @@ def test_table_4_has_eight_cells_and_twelve_at_paper_scale():
 def test_training_does_not_depend_on_code_that_only_reports():
     folders = {path.parent.name for step in ("train", "features", "preprocess") for path in modules_of(step)}
     assert "models" in folders
-    assert not folders & {"report", "figures", "tables", "explainers", "metrics", "stats"}
+    assert not folders & {"report", "figures", "tables", "explainers", "metrics", "stats", "pli"}
 
 
 def test_only_steps_that_run_a_network_import_keras():
@@ -92,6 +115,7 @@ def test_only_steps_that_run_a_network_import_keras():
         "figures",
         "report",
         "index",
+        "search",
     ]
     modules = ["heatcheck", "heatcheck.cli", "heatcheck.plan", *(f"heatcheck.steps.{step}" for step in steps)]
     script = f"import sys, {', '.join(modules)}; print('keras' in sys.modules, 'tensorflow' in sys.modules)"

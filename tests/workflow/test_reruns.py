@@ -22,6 +22,7 @@ STUDY = f"""
 title: "Own <b>data</b>"
 resamples: 200
 precision: float32
+standard: false
 data:
   own: {{path: "my images", classes: [well, "{ILL}"], ssim_floor: 0.2}}
 external:
@@ -135,7 +136,7 @@ def test_overlap_with_the_external_set_is_removed(project):
     # Images 38 to 40 are in both tables, and 41 is of the same patient as 40.
     table = pd.read_csv(project.results / "tables/overlap.csv")
     assert table[["Copies", "Same patient", "Tested"]].sum().tolist() == [3, 1, 18]
-    assert len(pd.read_csv(project.results / "runs/net-none-1/external-other.csv")) == 18
+    assert len(pd.read_csv(project.results / "runs/net-none-1/predictions-on-other.csv")) == 18
 
 
 def test_labels_stay_text(project):
@@ -159,7 +160,7 @@ def test_a_second_run_does_nothing(project):
         ("study.yaml", "ssim_floor: 0.2", "ssim_floor: 0.3", {"gate"} | REPORTING),
         ("code/src/heatcheck/report/style.py", '"font.size": 8', '"font.size": 9', REPORTING - {"tables"}),
         ("code/src/heatcheck/report/templates/base.html", "16px", "17px", {"report", "index"}),
-        ("code/src/heatcheck/models/training.py", "np.argmin", "np.nanargmin", MODELLING),
+        ("code/src/heatcheck/models/schedule.py", "np.inf", "1e30", MODELLING),
         ("code/src/heatcheck/models/training.py", "The training loop", "Our training loop", set()),
     ],
 )

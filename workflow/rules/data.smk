@@ -23,9 +23,10 @@ rule manifest:
         FILES.log("manifest-{data}"),
     threads: 4
     params:
+        reading=lambda w: dump(images(w).read),
         labels=lambda w: images(w).labels,
         limit=lambda w: images(w).limit,
-        seed=lambda w: study(w).seed,
+        seed=seed,
         watch_files=lambda w: own_copy(w)[1],
         watch_code=code_fingerprint("manifest"),
     run:
@@ -43,7 +44,7 @@ rule split:
     params:
         shares=lambda w: dump(images(w).split),
         block=lambda w: images(w).block,
-        seed=lambda w: study(w).seed,
+        seed=seed,
         watch_code=code_fingerprint("split"),
     run:
         run_job(locals())
@@ -53,8 +54,8 @@ rule overlap:
     input:
         manifest=FILES.manifest("{data}"),
         fingerprints=FILES.fingerprints("{data}"),
-        our_manifest=lambda w: files(w).manifest(our_data(w)),
-        our_fingerprints=lambda w: files(w).fingerprints(our_data(w)),
+        our_manifest=lambda w: files(w).manifest(checked_against(w)),
+        our_fingerprints=lambda w: files(w).fingerprints(checked_against(w)),
     output:
         overlap=FILES.overlap("{data}"),
     log:
@@ -69,6 +70,7 @@ rule overlap:
 
 rule preprocess:
     input:
+        unpack(lambda w: lungs(w, w.data, view(w).mask)),
         manifest=FILES.manifest("{data}"),
     output:
         store=FILES.store("{data}", "{view}"),
@@ -77,7 +79,8 @@ rule preprocess:
         FILES.log("preprocess-{data}-{view}"),
     threads: 4
     params:
-        view=view,
+        # The number of channels does not shape the cache.
+        view=lambda w: dump(view(w), exclude={"channels"}),
         watch_code=code_fingerprint("preprocess"),
     run:
         run_job(locals())

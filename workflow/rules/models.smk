@@ -1,17 +1,36 @@
 rule features:
     input:
-        unpack(training_images),
+        store=lambda w: tested_images(w)["store"],
+        watch_gate=ancient(FILES.gate),
     output:
         features=FILES.features("{model}"),
     log:
         FILES.log("features-{model}"),
     priority: slowest_first
-    threads: lambda w: study(w).threads
+    threads: study_threads
     params:
-        network=trunk,
-        seed=lambda w: study(w).seed,
-        threads=lambda w: study(w).threads,
+        network=lambda w: trunk(model(w)),
+        seed=seed,
+        threads=study_threads,
         watch_code=code_fingerprint("features"),
+    run:
+        run_job(locals())
+
+
+rule search:
+    input:
+        store=FILES.store("{data}", "{view}"),
+        split=FILES.split("{data}"),
+    output:
+        search=FILES.search("{data}", "{view}"),
+    log:
+        FILES.log("search-{data}-{view}"),
+    threads: 4
+    params:
+        settings=lambda w: dump(study(w).texture_search),
+        folds=lambda w: images(w).split.folds,
+        seed=seed,
+        watch_code=code_fingerprint("search"),
     run:
         run_job(locals())
 
@@ -19,22 +38,20 @@ rule features:
 rule train:
     input:
         unpack(training_inputs),
-        split=lambda w: files(w).split(our_data(w)),
-        provenance=lambda w: files(w).provenance(our_data(w)),
     output:
-        model=FILES.model(RUN),
-        predictions=FILES.predictions(RUN),
-        history=FILES.history(RUN),
-        summary=FILES.summary(RUN),
-        timings=FILES.timings(RUN),
+        model=FILES.model("{run}"),
+        predictions=FILES.predictions("{run}"),
+        history=FILES.history("{run}"),
+        summary=FILES.summary("{run}"),
+        timings=FILES.timings("{run}"),
     log:
-        FILES.log(f"train-{RUN}"),
+        FILES.log("train-{run}"),
     priority: slowest_first
-    threads: lambda w: study(w).threads
+    threads: study_threads
     params:
         recipe=recipe,
-        threads=lambda w: study(w).threads,
-        checkpoints=lambda w: str(files(w).checkpoints(RUN.format(**w))),
+        threads=study_threads,
+        checkpoints=lambda w: str(files(w).checkpoints(w.run)),
         watch_code=code_fingerprint("train"),
     run:
         run_job(locals())
@@ -42,40 +59,62 @@ rule train:
 
 rule predict:
     input:
-        model=FILES.model(RUN),
-        store=lambda w: files(w).store(w.data, model(w).input.name),
-        overlap=FILES.overlap("{data}"),
+        unpack(lambda w: tested_images(w, w.on)),
+        model=FILES.model("{run}"),
     output:
-        predictions=FILES.external(RUN, "{data}"),
+        predictions=FILES.predictions("{run}", "{on}"),
     log:
-        FILES.log(f"predict-{RUN}-{{data}}"),
-    priority: slowest_first
-    threads: lambda w: study(w).threads
+        FILES.log("predict-{run}-{on}"),
+    threads: study_threads
     params:
-        view=lambda w: dump(model(w).input),
-        threads=lambda w: study(w).threads,
+        fold=fold,
+        threads=study_threads,
         watch_code=code_fingerprint("predict"),
+    run:
+        run_job(locals())
+
+
+rule pli:
+    input:
+        unpack(tested_images),
+        model=FILES.model("{run}"),
+    output:
+        rules=FILES.rules("{run}"),
+        with_rules=FILES.with_rules("{run}"),
+        by_pli=FILES.predictions("{run}", "pli"),
+        by_logistic=FILES.predictions("{run}", "logistic"),
+    log:
+        FILES.log("pli-{run}"),
+    priority: slowest_first
+    threads: study_threads
+    params:
+        settings=pli_settings,
+        fold=fold,
+        threads=study_threads,
+        watch_code=code_fingerprint("pli"),
     run:
         run_job(locals())
 
 
 rule explain:
     input:
-        model=FILES.model(RUN),
-        predictions=FILES.predictions(RUN),
-        store=lambda w: training_images(w)["store"],
-        manifest=lambda w: files(w).manifest(our_data(w)),
+        unpack(explain_inputs),
+        model=FILES.model("{run}"),
     output:
-        scores=FILES.scores(RUN),
-        maps=FILES.maps(RUN),
+        scores=FILES.scores("{run}", "{batch}"),
+        maps=FILES.maps("{run}", "{batch}"),
+        timings=FILES.map_timings("{run}", "{batch}"),
     log:
-        FILES.log(f"explain-{RUN}"),
+        FILES.log("explain-{run}-{batch}"),
     priority: slowest_first
-    threads: lambda w: study(w).threads
+    threads: study_threads
     params:
-        settings=lambda w: dump(study(w).heatmaps, exclude={"seeds"}),
-        seed=lambda w: study(w).seed,
-        threads=lambda w: study(w).threads,
+        settings=lambda w: dump(batch(w), exclude={"seeds", "models"}),
+        controls=draws_controls,
+        targets=targets,
+        fold=fold,
+        seed=seed,
+        threads=study_threads,
         watch_code=code_fingerprint("explain"),
     run:
         run_job(locals())

@@ -87,22 +87,17 @@ tables:
     metrics: [iou, insertion, deletion]
     regions: [lung, lesion, box]
     caption: "Grad-CAM minus each control: paired t-tests over groups, Holm-adjusted."
-  table4_accuracy: {kind: grid, metric: accuracy, caption: "Table 4. Test accuracy by model and balancing strategy."}
-  classification: {kind: classification, caption: "Test performance. F1 and AUC are means over the classes."}
+  table4_accuracy: {kind: grid, metrics: [accuracy], caption: "Table 4. Test accuracy by model and balancing strategy."}
   ablation:
     kind: comparisons
     caption: >-
       Section 4.5. What transfer learning and balancing add to test accuracy, as a mean over groups.
       P-values are Holm-adjusted.
-  per_class: {kind: per_class, caption: "Test performance by class."}
-  calibration: {kind: calibration, caption: "Calibration as trained, and scaled by a temperature fitted on validation images."}
   external: {kind: external, caption: "Section 3.8. External validation, with temperature and threshold frozen on validation images."}
-  external_overlap: {kind: overlap, caption: "External label mapping, and the images removed because the study's own data has them."}
   dataset: {kind: dataset, caption: "Section 3.1. Images, independent groups and annotations."}
   fidelity: {kind: fidelity, caption: "Section 3.3. SSIM of each original with its preprocessed image, resized back."}
   efficiency: {kind: efficiency, caption: "Section 3.6. Size and convergence."}
   timings: {kind: timings, caption: "Section 3.7. Training time and latency, while other jobs may have been running."}
-  agreement: {kind: agreement, caption: "Correlation of our maps with those of the reference library."}
 
 figures:
   figure1_samples: {kind: samples, caption: "Figure 1. A training image of each class."}
@@ -111,15 +106,9 @@ figures:
   figure5_per_class: {kind: per_class, models: [cnn], caption: "Figure 5. The CNN on unbalanced data by class, with 95% intervals."}
   figure6_gradcam:
     kind: heatmap_panel
+    images: 1
     models: [resnet50]
     caption: "Figure 6. Grad-CAM on a test image drawn at random. The blue outline is the annotated lesion."
-  heatmap_gallery: {kind: heatmap_gallery, caption: "Grad-CAM on a random test image of each class. Blue outlines are annotated lesions."}
-  heatmap_scores: {kind: heatmap_scores, caption: "Grad-CAM beside the controls, with 95% intervals."}
-  confusion: {kind: confusion, caption: "Confusion matrices of the test images, shaded by row."}
-  roc: {kind: roc, caption: "ROC curves of each class against the rest, with their mean AUC."}
-  reliability: {kind: reliability, caption: "Reliability diagrams of the top class, with 95% intervals. Bins of under five images are not drawn."}
-  learning: {kind: learning, caption: "Learning curves of all models."}
-  worst_ssim: {kind: worst_ssim, caption: "The images that lose most at the smallest input size."}
 
 # Margins are the paper's own 95% sampling error plus its rounding, rounded up: 3,175 test images give at most
 # 0.014 for an accuracy, and 5,000 external ones 0.008. Table 3 does not say how many images it used.

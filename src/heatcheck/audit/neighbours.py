@@ -18,10 +18,10 @@ from heatcheck.audit.probe import (
 )
 from heatcheck.data.duplicates import shrunk
 from heatcheck.data.series import anonymous
-from heatcheck.stats.bootstrap import Bootstrap, Estimate
+from heatcheck.stats.bootstrap import Bootstrap, Estimate, over_seeds
 
 _HEAD: dict = {"check": "blocked_folds", "section": "Leakage", "title": "Random against blocked folds"}
-_RUNS_A_FOLD = 4
+_RUNS_A_FOLD, _DRAWS = 4, 5
 
 
 def _in_blocks(rows: pd.DataFrame) -> pd.DataFrame:
@@ -67,14 +67,19 @@ def blocked_folds(manifest: pd.DataFrame, prints: np.ndarray, seed: int) -> Find
         scored = scores(out_of_fold(similarities, folds), truth[:, None], truth.max() + 1)
         return balanced_accuracy(truth, scored[:, 0].argmax(axis=1), bootstrap)
 
-    mixed, blocked = accuracy(random_folds(rows.unit.to_numpy(), seed)), accuracy(rows.fold.to_numpy())
+    def at_random(groups: pd.Series) -> Estimate:
+        """Over several draws of the folds, as one draw can differ from another by the whole margin."""
+        draws = [accuracy(random_folds(groups.to_numpy(), seed + draw)) for draw in range(_DRAWS)]
+        return over_seeds(draws, seed)
+
+    mixed, blocked = at_random(rows.unit), accuracy(rows.fold.to_numpy())
     flagged = found = _inflated(mixed - blocked)
     sentence = (
         f"On {len(rows):,} images without a patient id, a simple classifier has a balanced accuracy of "
         f"{mixed.value:.0%} in random folds, and {blocked.value:.0%} when neighbouring files stay together."
     )
     if found and "dealt" in rows and rows.dealt.nunique() < rows.unit.nunique():
-        ours = accuracy(random_folds(rows.dealt.to_numpy(), seed))
+        ours = at_random(rows.dealt)
         flagged = _inflated(ours - blocked)
         sentence += f" With this study's blocks it has {ours.value:.0%}, which is "
         sentence += "still clearly higher." if flagged else "not clearly higher."

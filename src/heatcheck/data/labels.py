@@ -51,7 +51,7 @@ def _findings(labels: pd.Series) -> dict[str, list[str]]:
     alone, found = set(map(plain, set(labels))), {}
     for label in set(labels):
         parts = re.split(r"[,+/&]| and ", label)
-        if not set(map(plain, parts)) <= alone:
+        if len(parts) == 1 or not set(map(plain, parts)) <= alone:
             is_list = label.startswith("[") and label.endswith("]")
             parts = re.sub(r"[\[\]'\"]", "", label).split(",") if is_list else re.split(r"[|;]", label)
         found[label] = [part.strip() for part in parts if part.strip()]
@@ -137,10 +137,7 @@ def classes_of(
             raise InputError(
                 f"{table} has a column for each finding, and no label. {_ask_for_finding(columns)}"
             )
-        raise InputError(
-            f"{table}: none of {', '.join(listed(list(others)))} is known as a label; "
-            f"{answer('columns.label', 'HEADER')}"
-        )
+        raise InputError(f"{table} has no column that is known as a label; {answer('columns.label', 'HEADER')}")
     commonest = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     spelling = {plain(label): label for label in commonest[::-1]}
     labels = labels.map({label: spelling[plain(label)] for label in commonest})

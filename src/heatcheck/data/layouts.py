@@ -118,8 +118,13 @@ def busi(root: Path) -> pd.DataFrame:
 
 
 def ovarian_ct(root: Path) -> pd.DataFrame:
-    """`Benign` and `Malignant`. Files named `<series>_img<n>` are slices of one scan, and so one group."""
+    """`Benign` and `Malignant`. Files named `<series>_img<n>` are slices of one scan, and so one group.
+
+    The set is kept as crops, so where no image has a mask, each is its own tumour's box.
+    """
     rows = class_folders(root, ["benign", "malignant"])
+    if (rows.lesion_mask == "").all():
+        rows["boxes"] = "[[0, 0, 1e9, 1e9]]"
     series = rows.image.str.extract(r"([^/\\]+)_img\d+\.\w+$", expand=False)
     return rows.assign(group=rows.group.mask(rows.group == "", rows.label + "/" + series).fillna(""))
 
@@ -128,8 +133,11 @@ def covid_qu_ex(root: Path) -> pd.DataFrame:
     """The infection part, without its split, which is not known to keep subjects apart."""
     rows = []
     for folder in root.glob("*/*/images"):
-        label, lungs = folder.parent.name, _images(folder.with_name("lung masks"))
-        lesions = _images(folder.with_name("infection masks")) if label == "COVID-19" else {}
+        label, lungs = (
+            folder.parent.name.replace("COVID-19", "COVID"),
+            _images(folder.with_name("lung masks")),
+        )
+        lesions = _images(folder.with_name("infection masks")) if label == "COVID" else {}
         for stem, image in _images(folder).items():
             subject = re.match(r"sub-s\d+", stem)
             masks = {"lung_mask": lungs.get(stem), "lesion_mask": lesions.get(stem)}

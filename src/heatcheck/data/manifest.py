@@ -53,7 +53,7 @@ def _one_row_each(table: Path, rows: pd.DataFrame) -> pd.DataFrame:
     """Join the rows of one image, as a table has them for its findings or boxes."""
     if not rows.image.duplicated().any():
         return rows
-    first = rows.mask(rows == "").groupby(rows.image).transform("first").fillna("")
+    first = rows.mask(rows == "").groupby(rows.image.to_numpy()).transform("first").fillna("")
     for column in rows:
         differs = (rows[column] != "") & (rows[column] != first[column])
         refuse(table, rows.image[differs], f"{{}} is listed a second time, with another {column}")

@@ -21,10 +21,19 @@ def box_columns(cells: pd.DataFrame) -> list[str]:
     return next((names for names in (*_BY_SIZE, *_BY_CORNERS) if set(names) <= set(cells)), [])
 
 
+def _check_separators(table: Path, cells: pd.Series) -> None:
+    """1,200 is a fraction only if other cells have a decimal comma, and then 1.200 may not be one."""
+    grouped = cells.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+    mark = "." if cells[~grouped].str.contains(",").any() else ","
+    doubtful = cells[grouped & cells.str.contains(mark, regex=False)].droplevel(1)
+    refuse(table, doubtful, "{} could be thousands or a fraction; write it without a separator")
+
+
 def boxes_of(table: Path, cells: pd.DataFrame, keys: pd.Series) -> pd.Series:
     """JSON lists of [x, y, width, height] in pixels, by each row's key. Rows with no box are skipped."""
     sides = box_columns(cells)
     cells = cells[sides][~cells[sides].isin(["", "NA", "NaN", "nan"]).all(axis=1)]
+    _check_separators(table, cells.stack().astype(str))
     numbers = pd.DataFrame(
         {side: pd.to_numeric(cells[side].str.replace(",", "."), errors="coerce") for side in sides}
     )

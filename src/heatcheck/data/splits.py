@@ -30,6 +30,61 @@ def partition(labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], s
     return part[group_codes]
 
 
+def _check_classes(labels: pd.Series, groups: np.ndarray, names: np.ndarray, where: str = "") -> None:
+    for label, rows in labels.groupby(labels).indices.items():
+        if empty := [name for name in SPLITS if name not in names[rows]]:
+            raise InputError(
+                f"Class {label!r} has no {empty[0]} images{where}: its {len(rows)} images form "
+                f"{len(set(groups[rows]))} independent groups (patients, blocks or copies)"
+            )
+
+
+def reserve(labels: pd.Series, groups: np.ndarray, counts: dict[str, int], seed: int) -> np.ndarray:
+    """Which images to set aside: whole groups, smallest first, until each label has its count."""
+    chosen = np.zeros(len(labels), bool)
+    order = np.random.default_rng(seed).permutation(len(labels))
+    order = order[
+        np.argsort(pd.Series(groups).groupby(groups).transform("size").to_numpy()[order], kind="stable")
+    ]
+    for label, count in counts.items():
+        own = (labels == label).to_numpy()
+        if count >= own.sum():
+            raise InputError(
+                f"split.reserve: {count} of the {own.sum()} images of {label!r} would leave none"
+            )
+        for row in order[own[order]]:
+            if (chosen & own).sum() >= count:
+                break
+            chosen |= groups == groups[row]
+    return chosen
+
+
+def folds(labels: pd.Series, groups: np.ndarray, count: int, validation: float, seed: int) -> pd.DataFrame:
+    """Each image's `fold`, from 1, and in `fold_<n>` its split while that fold is the test set."""
+    columns = {"fold": partition(labels.to_numpy(), groups, [1] * count, seed) + 1}
+    for fold in range(1, count + 1):
+        names, rest = np.full(len(labels), "test", object), columns["fold"] != fold
+        if rest.any():
+            inner = partition(
+                labels.to_numpy()[rest], groups[rest], [1 - validation, validation], seed + fold
+            )
+            names[rest] = np.array(["train", "validation"], object)[inner]
+        _check_classes(labels, groups, names, f" in fold {fold}")
+        columns[f"fold_{fold}"] = names
+    return pd.DataFrame(columns, labels.index)
+
+
+def held_out(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that a network predicts."""
+    return rows[rows.split.isin(["validation", "test", "reserved"])]
+
+
+def in_fold(rows: pd.DataFrame, fold: int) -> pd.DataFrame:
+    """Id, label, group and split of a stored split's rows, as the network of `fold` has them."""
+    names = rows[f"fold_{fold}"].fillna(rows.split) if f"fold_{fold}" in rows else rows.split
+    return rows[["id", "label", "group"]].assign(split=names)
+
+
 def split(
     manifest: pd.DataFrame, groups: np.ndarray, validation: float, test: float, seed: int
 ) -> np.ndarray:
@@ -48,12 +103,7 @@ def split(
         shares = [1 - sum(missing.values()), *missing.values()]
         parts = partition(manifest.label.to_numpy()[free], groups[free], shares, seed)
         names[free] = np.array(["train", *missing], object)[parts]
-    for label, rows in manifest.groupby("label").indices.items():
-        if empty := [name for name in SPLITS if name not in names[rows]]:
-            raise InputError(
-                f"Class {label!r} has no {empty[0]} images: its {len(rows)} images form "
-                f"{len(set(groups[rows]))} independent groups (patients, blocks or copies)"
-            )
+    _check_classes(manifest.label, groups, names)
     return names
 
 

@@ -1,5 +1,6 @@
 """The cache of preprocessed images: one .npy file of 16-bit pixels, never held in memory whole."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,10 @@ class Store:
 
     def __len__(self) -> int:
         return len(np.load(self.path, mmap_mode="r"))
+
+    def digest(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def __getitem__(self, rows: np.ndarray | int) -> np.ndarray:
         # Mapped anew each time, so that pages read once do not stay in the process.

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from skimage.segmentation import slic
 
+from heatcheck.data.superpixels import slic_labels
 from heatcheck.errors import InputError
 from heatcheck.explainers.baselines import Baseline, baselines_for
 from heatcheck.explainers.request import Request, whole_number
 from heatcheck.models.coalitions import coalition_logits
 
-_COMPACTNESS = 0.2  # For one channel with a range of 1.
-
 
 def superpixels(image: np.ndarray, segments: ArrayLike) -> np.ndarray:
     """Labels (H, W) from 0 up: about `segments` SLIC superpixels, or the regions of a label image."""
     if np.ndim(segments) == 0:
-        count, compactness = whole_number("segments", segments, 2), _COMPACTNESS * np.sqrt(image.shape[-1])
-        segments = slic(image, count, compactness=compactness, sigma=1, convert2lab=False, channel_axis=-1)
+        segments = slic_labels(image, whole_number("segments", segments, 2))
     labels = np.asarray(segments)
     if labels.shape != image.shape[:2] or labels.dtype.kind not in "biu":
         raise InputError(

@@ -10,15 +10,17 @@ import pandas as pd
 from heatcheck.data.grouping import group_images
 from heatcheck.data.images import read_image
 from heatcheck.data.inspection import inspect
-from heatcheck.data.regions import region_masks
+from heatcheck.data.regions import region_masks, steps_for
 from heatcheck.data.splits import interleaved
+from heatcheck.explainers import explain
 from heatcheck.explaining.inputs import class_index, collect, file_stems
 from heatcheck.explaining.page import GALLERY, accuracy, write_report
 from heatcheck.explaining.presets import in_words
 from heatcheck.explaining.request import OUTPUTS, Request
 from heatcheck.explaining.subject import open_model
 from heatcheck.files import whole, write_csv
-from heatcheck.metrics.assessment import assess, sanity
+from heatcheck.metrics.assessment import assess, explained_again
+from heatcheck.metrics.catalogue import of_family
 from heatcheck.models.classifier import Classifier
 from heatcheck.report.overlays import annotated, on_original, picture
 from heatcheck.report.pages import embedded
@@ -53,19 +55,21 @@ def _assessments(
     scoring = {"steps": request.score_steps, "baseline": fill, "batch_size": given.get("batch_size")}
     for method in [*request.methods, *CONTROLS]:
         options = {name: value for name, value in given.items() if name in METHODS[method].accepted}
-        heatmap, scores = assess(
-            classifier,
-            image,
-            target,
-            method,
-            options,
-            metrics=SCHEMES,
-            masks=masks,
-            seed=request.seed,
-            **scoring,
+        (heatmap,) = explain(classifier, image[None], method, target, request.seed, **options)
+        scores = assess(
+            classifier, image, heatmap, target, metrics=SCHEMES, masks=masks, seed=request.seed, **scoring
         )
         if row.rank < _SANITY_IMAGES and method not in CONTROLS:
-            scores |= sanity(classifier, image, heatmap, target, method, options, request.seed)
+            scores |= explained_again(
+                classifier,
+                image,
+                heatmap,
+                target,
+                method,
+                options,
+                metrics=of_family("sanity"),
+                seed=request.seed,
+            )
         yield method, heatmap, scores
 
 
@@ -73,7 +77,7 @@ def _explain_one(
     request: Request, classifier: Classifier, row: Any, target: int | None, maps: Path, overlays: Path
 ) -> tuple[dict[str, Any], list[dict[str, Any]], dict[str, Any] | None]:
     """An image's prediction, its scores by method, and its entry in the gallery if it has one."""
-    steps, names = classifier.preprocessing, classifier.class_names or []
+    steps, names = steps_for(row, classifier.preprocessing), classifier.class_names or []
     original = read_image(row.image, color=steps.color)
     fitted = steps.fitted(original)
     image = steps.normalised(fitted)

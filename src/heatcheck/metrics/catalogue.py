@@ -16,7 +16,7 @@ class Metric:
     @property
     def needs_method(self) -> bool:
         """Whether the metric explains again, and so must be told `method=`."""
-        return self.family in ("continuity", "sanity")
+        return self.family in ("continuity", "sanity", "consistency")
 
 
 METRICS = {
@@ -35,10 +35,25 @@ METRICS = {
     "ssim": Metric("SSIM with the mask", True, "localisation"),
     "hit_rate": Metric("Hit rate", True, "localisation"),
     "share_inside": Metric("Share inside the mask", True, "localisation"),
+    "share_outside": Metric("Share outside the mask", False, "localisation"),
+    "density_inside": Metric("Density inside", None, "localisation"),
+    "density_boundary": Metric("Density on the boundary", None, "localisation"),
+    "density_outside": Metric("Density outside", None, "localisation"),
     "continuity_ssim": Metric("Continuity SSIM", True, "continuity"),
     "continuity_mse": Metric("Continuity MSE", False, "continuity"),
     "lipschitz": Metric("Lipschitz estimate", False, "continuity"),
     "max_sensitivity": Metric("Max-sensitivity", False, "continuity"),
     "sanity_weights": Metric("Similarity with random weights", None, "sanity"),
     "sanity_class": Metric("Similarity to another class's map", None, "sanity"),
+    "coherence": Metric("Similarity under another seed", True, "consistency"),
+    "invariance": Metric("Similarity on an equivalent network", True, "consistency"),
 }
+# A study also stores what a map cost, and how much of a texture model's attribution reached no pixel.
+STORED = METRICS | {
+    "seconds": Metric("Seconds a map", False, "cost"),
+    "residual": Metric("Share on empty cells", None, "cost"),
+}
+
+
+def of_family(*families: str) -> list[str]:
+    return [name for name, metric in STORED.items() if metric.family in families]

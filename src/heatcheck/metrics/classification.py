@@ -15,12 +15,16 @@ TITLES = {
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",
+    "false_positive_rate": "False positive rate",
+    "false_negative_rate": "False negative rate",
+    "confidence": "Probability of the true class",
+    "loss": "Log loss",
     "mcc": "MCC",
     "auc": "AUC",
     "brier": "Brier score",
     "ece": "Calibration error",
 }
-PER_CLASS = ("precision", "recall", "f1", "auc")
+PER_CLASS = ("precision", "recall", "f1", "auc", "false_positive_rate", "false_negative_rate", "confidence")
 
 
 def _tally(bins: np.ndarray, count: int) -> csr_array:
@@ -75,6 +79,10 @@ class Evaluation:
                 return ratio(hits, called, 0)
             case "recall" | "balanced_accuracy":
                 return ratio(hits, actual)
+            case "false_negative_rate":
+                return ratio(actual - hits, actual)
+            case "false_positive_rate":
+                return ratio(called - hits, total[:, None] - actual)
             case "f1":
                 return ratio(2 * hits, actual + called)
             case "auc":
@@ -86,6 +94,13 @@ class Evaluation:
         if metric == "brier":
             worst = 1 if self.probabilities.shape[1] == 2 else 2
             return replace(self.bootstrap.mean(brier(self.truth, self.probabilities)), bounds=(0, worst))
+        if metric in ("confidence", "loss"):
+            chance = self.probabilities[np.arange(len(self.truth)), self.truth]
+            values = chance if metric == "confidence" else -np.log(np.maximum(chance, 1e-7))
+            mean = self.bootstrap.mean(
+                values if label is None else np.where(self.truth == label, values, np.nan)
+            )
+            return replace(mean, bounds=(0, 1) if metric == "confidence" else None)
         if metric == "ece":
             return calibration_error(self.truth, self.probabilities, self.bootstrap)
         values = self._resampled(metric)
@@ -95,6 +110,7 @@ class Evaluation:
             groups = min(self.bootstrap.groups(self.truth == one) for one in range(values.shape[1]))
             values = values.mean(axis=1)
         else:
-            groups = self.bootstrap.groups((self.predicted if metric == "precision" else self.truth) == label)
+            among = {"precision": self.predicted == label, "false_positive_rate": self.truth != label}
+            groups = self.bootstrap.groups(among.get(metric, self.truth == label))
             values = values[:, label]
         return Estimate(float(values[0]), values[1:], groups, (-1, 1) if metric == "mcc" else (0, 1))

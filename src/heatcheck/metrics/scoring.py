@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import keras
@@ -20,6 +20,7 @@ from heatcheck.metrics.heatmaps import describe
 from heatcheck.metrics.localisation import localise
 from heatcheck.metrics.stability import continuity, similarity
 from heatcheck.models.classifier import PREDICTED, Classifier, as_classifier
+from heatcheck.models.twins import equivalent
 
 _SHARED_WITH_METHODS = ("steps", "baseline", "batch_size")
 
@@ -119,6 +120,13 @@ def _with_network(
     if "sanity_class" in metrics:
         rival = next(int(index) for index in np.argsort(-trial.logits) if index != trial.target)
         scores["sanity_class"] = similarity(heatmap, again(trial.classifier, rival, trial.image))
+    if "coherence" in metrics:
+        reseeded = replace(options, seed=options.seed + 1)
+        scores["coherence"] = similarity(
+            heatmap, _explain_one(reseeded, trial.classifier, trial.target, trial.image)
+        )
+    if "invariance" in metrics and (twin := equivalent(trial.classifier, trial.network, options.seed)):
+        scores["invariance"] = similarity(heatmap, again(twin, trial.target, trial.image))
     return scores
 
 

@@ -1,4 +1,4 @@
-"""Random rotation, shift, zoom and flip of training images. A saved model has no part in it."""
+"""Random warps and changes of brightness for training images. A saved model has no part in them."""
 
 import numpy as np
 from scipy import ndimage
@@ -15,10 +15,14 @@ def augment(images: np.ndarray, settings: Augmentation, rng: np.random.Generator
         angle = np.deg2rad(rng.uniform(-settings.rotation, settings.rotation))
         mirror = -1 if settings.flip and rng.random() < 0.5 else 1
         matrix = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * [1, mirror]
+        if settings.shear:
+            matrix = matrix @ [[1, np.tan(np.deg2rad(rng.uniform(-settings.shear, settings.shear)))], [0, 1]]
         matrix /= rng.uniform(1 - settings.zoom, 1 + settings.zoom)
         offset = centre - matrix @ (centre + rng.uniform(-settings.shift, settings.shift, 2) * extent)
         for channel in range(image.shape[2]):
             out[..., channel] = ndimage.affine_transform(
                 image[..., channel], matrix, offset, order=1, mode="nearest"
             )
+        if settings.brightness:
+            np.minimum(out * rng.uniform(1 - settings.brightness, 1 + settings.brightness), 1, out=out)
     return warped

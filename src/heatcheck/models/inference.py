@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import keras
 import numpy as np
-import pandas as pd
 
 from heatcheck.terminal import progress
 
@@ -15,11 +14,6 @@ def predict(model: keras.Model, inputs: Callable, count: int, what: str, batch_s
     batches = np.array_split(np.arange(count), -(-count // batch_size))
     outputs = [model.predict_on_batch(inputs(batch)) for batch in progress(batches, what, unit="batch")]
     return np.concatenate(outputs)
-
-
-def with_logits(rows: pd.DataFrame, logits: np.ndarray) -> pd.DataFrame:
-    """The stored form of predictions: a row an image, and a column for each class in the study's order."""
-    return rows.assign(**{f"logit_{index}": column for index, column in enumerate(logits.T)})
 
 
 def latency(model: keras.Model, images: np.ndarray) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,10 @@ from heatcheck.data.store import Store
 from heatcheck.models.architectures import attach, build_head, build_trunk
 from heatcheck.models.augmentation import augment
 from heatcheck.models.inference import predict
-from heatcheck.models.training import Epoch, Examples, fit
+from heatcheck.models.schedule import Epoch
+from heatcheck.models.texture_layers import standardiser
+from heatcheck.models.training import Examples, fit
+from heatcheck.radiomics.encoding import Encoder, encoder_for
 from heatcheck.study.models import Network, Training
 
 
@@ -39,12 +43,18 @@ class Job:
     seed: int
     checkpoint: Path
 
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        return self.network.texture and encoder_for(self.network.texture, self.network.input.size)
+
     def pixels(self, plan: Plan, rng: np.random.Generator | None = None) -> np.ndarray:
         """Network inputs, augmented if there is an `rng`."""
         images = plan.images(self.store)
         if rng and self.training.augmentation:
             images = augment(images, self.training.augmentation, rng)
-        return Preprocessing.of(self.network.input).normalised(images)
+        return (
+            self.encoder(images) if self.encoder else Preprocessing.of(self.network.input).normalised(images)
+        )
 
     def head(self) -> list[keras.Layer]:
         return build_head(self.network.head, int(self.labels.max()) + 1, self.seed)
@@ -53,7 +63,10 @@ class Job:
         """`examples(indices, rng)` gives inputs for the plan, and `stored(rows)` for stored images."""
         train = Examples(examples, self.labels[self.plan.first])
         held_out = Examples(lambda batch, _: stored(self.validation[batch]), self.labels[self.validation])
-        return fit(model, train, held_out, self.training, seed=self.seed, checkpoint=self.checkpoint)
+        trunk = [layer for layer in model.layers if not layer.name.startswith(("head_", "logits"))]
+        return fit(
+            model, train, held_out, self.training, seed=self.seed, checkpoint=self.checkpoint, trunk=trunk
+        )
 
 
 def on_pixels(job: Job, precision: str) -> Trained:
@@ -77,16 +90,19 @@ def on_pixels(job: Job, precision: str) -> Trained:
     )
 
 
-def on_features(job: Job, features: np.ndarray, trunk_seed: int) -> Trained:
-    """`features` is the output, for every stored image, of the trunk that `trunk_seed` builds."""
+def on_features(job: Job, features: np.ndarray | None, trunk_seed: int) -> Trained:
+    """`features` is the output, for every stored image, of the trunk that `trunk_seed` builds, if known."""
     keras.utils.set_random_seed(trunk_seed)
-    trunk, examples = build_trunk(job.network), features[job.plan.first]
+    trunk = build_trunk(job.network)
+    if features is None:
+        features = predict(trunk, lambda rows: job.pixels(Plan.of(rows)), len(job.store), "features", 32)
+    examples = features[job.plan.first]
     if len(mixed := np.flatnonzero(job.plan.weight)):
         examples[mixed] = predict(
             trunk, lambda i: job.pixels(job.plan.take(mixed[i])), len(mixed), "new images"
         )
     keras.utils.set_random_seed(job.seed)
-    stack = job.head()
+    stack = [standardiser(examples), *job.head()] if job.encoder else job.head()
     head = keras.Sequential([keras.Input(features.shape[1:]), *stack])
     history = job.fit(head, lambda batch, _: examples[batch], features.__getitem__)
     return Trained(attach(trunk, stack), history, lambda rows: head.predict_on_batch(features[rows]))

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heatcheck.report.results import Results, UnmeasuredError
+from heatcheck.report.results import Results
+from heatcheck.report.stored import UnmeasuredError
 from heatcheck.stats.bootstrap import Estimate
 from heatcheck.stats.paired import holm
 from heatcheck.study.outputs import Claim
@@ -32,13 +33,14 @@ def judge_non_inferiority(low: float, high: float, margin: float) -> str:
 def _estimate(claim: Claim, results: Results) -> Estimate:
     if claim.untestable or not claim.of:
         raise UnmeasuredError(claim.untestable)
-    estimate = results.measure(claim.of)
-    return estimate - results.measure(claim.other) if claim.other else estimate
+    return results.difference(claim.of, claim.other) if claim.other else results.measure(claim.of)
 
 
 def _trained(claim: Claim) -> bool:
     """Whether the claim's number would change with the training seed."""
-    return bool(claim.of and claim.of.model and claim.of.metric != "parameters")
+    return bool(
+        claim.of and (claim.of.model or claim.of.sweep) and claim.of.metric not in ("parameters", "seconds")
+    )
 
 
 def _obstacle(claim: Claim, estimate: Estimate, results: Results) -> str | None:
@@ -49,12 +51,16 @@ def _obstacle(claim: Claim, estimate: Estimate, results: Results) -> str | None:
         return "Too few independent images for an interval."
     if not _trained(claim):
         return None
-    quantities = [quantity for quantity in (claim.of, claim.other) if quantity]
-    for run in (run for quantity in quantities for run in results.runs_behind(quantity)):
-        if not results.learnt(run):
-            return f"{results.variant_title(run)} did not beat chance on validation images."
-    if len({quantity.model for quantity in quantities}) > 1 and estimate.seeds < _SEEDS_TO_RANK:
-        return f"Comparing architectures takes {_SEEDS_TO_RANK} seeds of each; this run has {estimate.seeds}."
+    sides = [results.runs_behind(quantity) for quantity in (claim.of, claim.other) if quantity]
+    # That a setting keeps a network from learning is a sweep's very finding.
+    needed = any if claim.of and claim.of.sweep else all
+    if not needed(all(map(results.learnt, runs)) for runs in sides):
+        failed = next(run for runs in sides for run in runs if not results.learnt(run))
+        return f"{results.variant_title(failed._replace(on=''))} did not beat chance on validation images."
+    if len({runs[0].model for runs in sides}) > 1 and estimate.seeds < _SEEDS_TO_RANK:
+        return (
+            f"Comparing models takes {_SEEDS_TO_RANK} seeds or folds of each; this run has {estimate.seeds}."
+        )
     return None
 
 

@@ -1,6 +1,6 @@
 """The look of all figures. Colours and colour maps are safe for colour-blind readers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import matplotlib as mpl
@@ -39,6 +39,12 @@ def panels(count: int, columns: int, aspect: float = 1.0, margin: float = 0.3) -
     rows, side = -(-count // columns), min(PAGE_WIDTH / columns, 3.6)
     figure = Figure((side * columns, side * aspect * rows + margin), layout="constrained")
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def grid(rows: int, columns: int, aspect: float = 1.0, margin: float = 0.3) -> tuple[Figure, np.ndarray]:
+    """`panels` as an array (rows, columns)."""
+    figure, axes = panels(rows * columns, columns, aspect, margin)
+    return figure, np.array(axes).reshape(rows, columns)
 
 
 def legend(figure: Figure, axes: Axes, labels: Sequence[str]) -> None:
@@ -80,9 +86,13 @@ def overlay(image: np.ndarray, values: np.ndarray, signed: bool) -> np.ndarray:
     return (1 - opacity) * np.atleast_3d(image) + opacity * colouring(signed).to_rgba(values)[..., :3]
 
 
-def colour_bar(figure: Figure, axes: Sequence[Axes], signed: bool) -> None:
+def colour_bar(figure: Figure, axes: Iterable[Axes], signed: bool) -> None:
     figure.colorbar(
-        colouring(signed), ax=list(axes), label="Evidence, relative to peak", shrink=0.7, aspect=25
+        colouring(signed),
+        ax=list(axes),
+        label="Evidence, relative to peak",
+        shrink=min(0.8, 2.5 / figure.get_figheight()),
+        aspect=25,
     )
 
 
@@ -90,6 +100,9 @@ def save(figure: Figure, stem: Path, notice: str = "") -> None:
     """Write PNG at 300 dpi and PDF, with the notice on their face."""
     if notice:
         figure.supxlabel(notice, x=0.995, ha="right", fontsize=6.5, color=GREY, style="italic")
-    figure.savefig(stem.with_suffix(".png"), dpi=300, pil_kwargs={"compress_level": 3})
+    figure.draw_without_rendering()
     figure.set_layout_engine("none")
-    figure.savefig(stem.with_suffix(".pdf"), dpi=300, metadata={"CreationDate": None})
+    # Panels of a fixed aspect can push their titles over the edge of the page.
+    whole = {"dpi": 300, "bbox_inches": figure.get_tightbbox().padded(0.04)}
+    figure.savefig(stem.with_suffix(".png"), **whole, pil_kwargs={"compress_level": 3})  # type: ignore[arg-type]
+    figure.savefig(stem.with_suffix(".pdf"), **whole, metadata={"CreationDate": None})  # type: ignore[arg-type]

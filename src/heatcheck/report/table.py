@@ -1,6 +1,7 @@
 """A table of results, and its forms as CSV, Markdown and LaTeX."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ import pandas as pd
 from heatcheck.files import write_csv, write_text
 from heatcheck.stats.bootstrap import Estimate
 from heatcheck.stats.paired import holm
+
+Rows = Iterator[dict[str, Any]]
 
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
@@ -37,7 +40,7 @@ class PValue(float):
 def with_holm(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The rows with each column of p-values adjusted by Holm's method."""
     for column in {name for row in rows for name, cell in row.items() if isinstance(cell, PValue)}:
-        adjusted = holm([row[column] for row in rows])
+        adjusted = holm([row.get(column, np.nan) for row in rows])
         rows = [row | {column: PValue(p)} for row, p in zip(rows, adjusted, strict=True)]
     return rows
 
@@ -45,6 +48,8 @@ def with_holm(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def number(value: float) -> str:
     if np.isnan(value):
         return "n/a"
+    if 0 < abs(value) < 0.002:
+        return f"{value:.2g}" if abs(value) >= 1e-4 else f"{value:z.3f}"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}" if abs(value) >= 10 else f"{value:z.3f}"
 
 

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from heatcheck.stats.paired import corrected_t
+
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -90,6 +92,14 @@ def over_seeds(estimates: Sequence[Estimate], seed: int) -> Estimate:
         noise = np.random.default_rng(seed).standard_t(count - 1, len(replicates))
         replicates = replicates + noise * stats.sem(values)
     return replace(estimates[0], value=float(np.mean(values)), replicates=replicates, seeds=count)
+
+
+def over_folds(differences: Sequence[float], folds: int, resamples: int) -> Estimate:
+    """`corrected_t` as an estimate, whose replicates are the quantiles of its t distribution."""
+    test, freedom = corrected_t(differences, folds), len(differences) - 1
+    error = (test.high - test.difference) / stats.t.ppf(0.975, freedom)
+    quantiles = stats.t.ppf((np.arange(resamples) + 0.5) / resamples, freedom)
+    return Estimate(test.difference, test.difference + error * quantiles, 10**6, seeds=len(differences))
 
 
 class Bootstrap:

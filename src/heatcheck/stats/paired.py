@@ -20,11 +20,23 @@ class Paired(NamedTuple):
 def paired_t(first: np.ndarray, second: np.ndarray, groups: np.ndarray) -> Paired:
     """Student's paired test on each group's mean difference. Images with a NaN are left out."""
     by_image = pd.Series(np.asarray(first, float) - np.asarray(second, float))
-    differences = by_image.groupby(np.asarray(groups)).mean().dropna()
+    return _t_test(by_image.groupby(np.asarray(groups)).mean().dropna())
+
+
+def corrected_t(differences: Sequence[float], folds: int) -> Paired:
+    """The corrected resampled t-test (Nadeau and Bengio 2003) on a score's difference in each test fold.
+
+    Folds share training images, so the variance of their mean is (1 / n + test size / training size) times
+    that of one, not 1 / n times.
+    """
+    return _t_test(pd.Series(differences), np.sqrt(1 + len(differences) / (folds - 1)))
+
+
+def _t_test(differences: pd.Series, widening: float = 1) -> Paired:
     count, mean = len(differences), float(differences.mean())
     if count < 2:
         return Paired(mean, np.nan, np.nan, np.nan, np.nan, count)
-    error = float(differences.sem())
+    error = float(differences.sem()) * widening
     t = mean / error if error else np.copysign(np.inf, mean) if mean else 0.0
     reach = stats.t.ppf(0.975, count - 1) * error
     return Paired(mean, mean - reach, mean + reach, t, 2 * stats.t.sf(abs(t), count - 1), count)

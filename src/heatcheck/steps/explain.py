@@ -1,47 +1,47 @@
-"""Draw and score the heatmaps of one network on test images, beside the control maps."""
+"""Draw and score one job's heatmaps of one network, beside the control maps."""
 
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 import pandas as pd
 
-from heatcheck import backend
-from heatcheck.data.regions import region_masks
-from heatcheck.data.splits import interleaved
+from heatcheck import backend, pli
+from heatcheck.data.predictions import stored_logits
+from heatcheck.data.regions import found_lungs, region_masks, steps_for
+from heatcheck.data.splits import in_fold, interleaved
 from heatcheck.data.store import Store
-from heatcheck.explainers import CONTROLS, explain, options_of
-from heatcheck.files import read_csv, whole, write_csv
-from heatcheck.metrics.assessment import assess
-from heatcheck.metrics.heatmaps import correlation
+from heatcheck.explainers import CONTROLS
+from heatcheck.files import read_csv, read_json, whole, write_csv
+from heatcheck.metrics.examination import Examination
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.loading import load
-from heatcheck.study.models import Heatmaps
+from heatcheck.pli.rules import Rules
+from heatcheck.study.heatmaps import MAPS_KEPT, Heatmaps
 from heatcheck.terminal import progress
 
-_MAPS_KEPT = 24
 
-
-def _one_image(
-    classifier: Classifier, image: np.ndarray, row: Any, settings: Heatmaps, seed: int
-) -> tuple[list[dict], dict[str, np.ndarray]]:
-    """The scores and maps of every method for the predicted class. `row.rank` says how much is scored."""
-    masks = region_masks(row, classifier.preprocessing)
-    metrics = settings.faithfulness if row.rank < (settings.faithfulness_images or np.inf) else []
-    scoring: dict[str, Any] = {"metrics": metrics, "masks": masks, "seed": seed, "steps": settings.steps}
-    # tf-keras-vis needs TensorFlow.
-    compare = row.rank < settings.reference_images and keras.backend.backend() == "tensorflow"
-    rows, maps = [], {}
-    for method, options in [*settings.methods.items(), *((name, {}) for name in CONTROLS)]:
-        maps[method], scores = assess(classifier, image, row.target, method, options, **scoring)
-        if compare and "engine" in options_of(method):
-            theirs = explain(
-                classifier, image[None], method, row.target, seed, **options | {"engine": "reference"}
-            )
-            scores["agreement"] = correlation(maps[method].ravel(), theirs.ravel())
-        rows.append({"id": row.id, "method": method, "target": row.target, **scores})
-    return rows, maps
+def _methods(
+    settings: Heatmaps,
+    classifier: Classifier,
+    rules: Path | None,
+    training: pd.DataFrame,
+    images: Store,
+    seed: int,
+) -> dict[str, tuple[str, dict[str, Any]]]:
+    """Each explainer's method and options, with its fitted rules and its baselines of training images."""
+    methods, fitted = {}, read_json(rules) if rules else {}
+    for name, explainer in settings.explainers.items():
+        options = dict(explainer.options)
+        if explainer.uses_rules:
+            options["rules"] = Rules.from_json(fitted[name if explainer.pli else "pli"])
+        if isinstance(options.get("baseline"), dict):
+            chosen = training.id.to_numpy()[
+                interleaved(training.label, seed)[: options["baseline"]["training"]]
+            ]
+            options["baseline"] = classifier.preprocessing.normalised(images[chosen])
+        methods[name] = explainer.method, options
+    return methods
 
 
 def run(
@@ -50,28 +50,56 @@ def run(
     store: Path,
     manifest: Path,
     predictions: Path,
+    own_store: Path,
+    split: Path,
+    rules: Path | None = None,
+    lungs: Path | None = None,
     settings: Heatmaps,
+    controls: bool,
+    targets: dict[str, int],
+    fold: int,
     seed: int,
     threads: int,
     scores: Path,
     maps: Path,
+    timings: Path,
 ) -> None:
+    """`targets` gives the class of each label that stands for just one."""
     backend.configure(threads=threads)
     classifier, images = load(model), Store(store)
-    test = read_csv(predictions).query("split == 'test'")
+    steps = classifier.preprocessing
+    training = in_fold(read_csv(split), fold).query("split == 'train'")
+    methods = _methods(settings, classifier, rules, training, Store(own_store), seed)
+    methods |= {name: (name, {}) for name in CONTROLS if controls}
+    tested = read_csv(predictions).query("split == @settings.split")
     chosen = (
-        read_csv(manifest).iloc[test.id].assign(target=test.filter(like="logit_").to_numpy().argmax(axis=1))
+        read_csv(manifest)
+        .iloc[tested.id]
+        .assign(predicted=stored_logits(tested).argmax(axis=1) if len(tested) else 0)
     )
     chosen = chosen.iloc[interleaved(chosen.label, seed)[: settings.images]]
 
     rows = []
     kept: dict[str, np.ndarray] = {}
-    for row in progress(list(chosen.assign(rank=range(len(chosen))).itertuples()), "heatmaps", unit="image"):
-        image = classifier.preprocessing.normalised(images[row.id])
-        scored, drawn = _one_image(classifier, image, row, settings, seed)
-        rows += scored
-        if row.rank < _MAPS_KEPT:
-            kept |= {f"{method}/{row.id}": drawn[method] for method in settings.methods}
-    write_csv(scores, pd.DataFrame(rows))
+    for rank, row in enumerate(progress(list(chosen.itertuples()), "heatmaps", unit="image")):
+        target = targets.get(row.label, row.predicted) if settings.target == "label" else row.predicted
+        masks = region_masks(row, steps)
+        if lungs:
+            masks["lung"] = steps_for(row, steps).fitted_mask(found_lungs(Store(lungs)[row.id], steps.height))
+        examine = Examination(
+            classifier, steps.normalised(images[row.id]), target, masks, rank, settings, seed
+        )
+        for name, (method, options) in methods.items():
+            drawn, scored = examine(method, options)
+            rows.append({"id": row.id, "method": name, "target": target, **scored})
+            if rank < MAPS_KEPT and method not in CONTROLS:
+                kept |= {f"{name}/{row.id}/{index}": heatmap for index, heatmap in drawn.items()}
+            if rank < MAPS_KEPT and name == "pli":
+                kept[f"infection/{row.id}"] = pli.infection(
+                    classifier, options["rules"], examine.pixels[None]
+                )[0]
+    table = pd.DataFrame(rows or None, columns=None if rows else ["id", "method", "target", "seconds"])
+    write_csv(scores, table.drop(columns="seconds"))
+    write_csv(timings, table[["id", "method", "seconds"]])
     with whole(maps) as scratch:
         np.savez(scratch, allow_pickle=False, **kept)

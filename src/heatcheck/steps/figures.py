@@ -5,7 +5,8 @@ from pathlib import Path
 from heatcheck.files import whole
 from heatcheck.report import style
 from heatcheck.report.figures import draw_figures
-from heatcheck.report.results import BASIS_NOTICES, Results
+from heatcheck.report.results import Results
+from heatcheck.report.stored import BASIS_NOTICES
 from heatcheck.study.study import Study
 
 

@@ -1,28 +1,25 @@
-"""Predict the independent images of an external set."""
+"""Predict the independent images of an external set, or a network's own test images as another input."""
 
 from pathlib import Path
 
-import keras
+import numpy as np
 
 from heatcheck import backend
-from heatcheck.data.preprocessing import Preprocessing
+from heatcheck.data.predictions import with_logits
+from heatcheck.data.splits import in_fold
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, write_csv
-from heatcheck.models.inference import predict, with_logits
-from heatcheck.models.storage import read_model
-from heatcheck.study.data import Input
+from heatcheck.models.loading import load
+from heatcheck.models.network import batches
+from heatcheck.terminal import progress
 
 
-def run(*, model: Path, store: Path, overlap: Path, view: Input, threads: int, predictions: Path) -> None:
+def run(*, model: Path, store: Path, split: Path, fold: int, threads: int, predictions: Path) -> None:
     backend.configure(threads=threads)
-    rows, images, preprocessing = (
-        read_csv(overlap).query("split == 'test'"),
-        Store(store),
-        Preprocessing.of(view),
-    )
+    rows, images = in_fold(read_csv(split), fold).query("split in ('test', 'reserved')"), Store(store)
     if len(ids := rows.id.to_numpy()):
-        saved = read_model(model)
-        network = keras.Model(saved.input, saved.get_layer("logits").output)
-        logits = predict(network, lambda i: preprocessing.normalised(images[ids[i]]), len(ids), "predicting")
-        rows = with_logits(rows, logits)
+        saved = load(model)
+        parts = progress(list(batches(len(ids), 64)), "predicting", unit="batch")
+        logits = [saved.logits(saved.preprocessing.normalised(images[ids[part]])) for part in parts]
+        rows = with_logits(rows, np.concatenate(logits))
     write_csv(predictions, rows)

@@ -8,12 +8,14 @@ from PIL import Image
 
 from heatcheck.files import read_csv, read_json, write_json
 from heatcheck.report.pages import embedded, write_page
-from heatcheck.report.results import BASIS_NOTICES, Results
+from heatcheck.report.results import Results
+from heatcheck.report.standard import figures_of
+from heatcheck.report.stored import BASIS_NOTICES
 from heatcheck.study.study import Study
 
 
 def _figures(study: Study, folder: Path) -> Iterator[tuple[str, dict]]:
-    for name, spec in study.figures.items():
+    for name, spec in figures_of(study).items():
         if (path := folder / f"{name}.png").exists():
             with Image.open(path) as picture:
                 yield (
@@ -33,7 +35,7 @@ def run(
     entry: Path,
 ) -> None:
     results, judged = Results(study, report.parent, unavailable), read_csv(claims)
-    summaries = [read_json(results.folder.summary(one)) for one in study.runs]
+    summaries = [read_json(results.folder.summary(one)) for one in study.networks]
     head = {"notice": BASIS_NOTICES[results.basis], "verdicts": judged.verdict.value_counts().to_dict()}
     write_page(
         report,
@@ -44,7 +46,7 @@ def run(
         .astype(object)
         .where(lambda cells: cells.notna(), None)
         .to_dict("records"),
-        not_learnt=sorted({results.variant_title(one) for one in study.runs if not results.learnt(one)}),
+        not_learnt=sorted({results.variant_title(one) for one in study.variants if not results.learnt(one)}),
         tables=read_json(printed),
         figures=dict(_figures(study, figures)),
         sets={

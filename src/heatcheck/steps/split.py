@@ -6,6 +6,7 @@ import numpy as np
 
 from heatcheck.data import splits
 from heatcheck.data.grouping import group_images
+from heatcheck.errors import InputError
 from heatcheck.files import read_csv, write_csv
 from heatcheck.study.data import Split
 
@@ -15,5 +16,17 @@ def run(
 ) -> None:
     rows = read_csv(manifest)
     groups = group_images(rows, np.load(fingerprints), block)
-    names = splits.split(rows, groups, shares.validation, shares.test, seed)
-    write_csv(split, rows[["id", "label"]].assign(group=groups, split=names))
+    table = rows[["id", "label"]].assign(group=groups, split="reserved")
+    used = ~splits.reserve(rows.label, groups, shares.reserve, seed)
+    if shares.per_class:
+        drawn = rows[used].sample(frac=1, random_state=seed).groupby("label").head(shares.per_class)
+        table.loc[used, "split"], used = "unused", rows.id.isin(drawn.id).to_numpy()
+    rows, units = rows[used], groups[used] if shares.unit == "group" else rows.id[used].to_numpy()
+    if not shares.folds:
+        table.loc[used, "split"] = splits.split(rows, units, shares.validation, shares.test, seed)
+    elif (rows.split != "").any():
+        raise InputError("These images come with a split of their own, which folds would ignore: drop one.")
+    else:
+        table.loc[used, "split"] = "test"
+        table = table.join(splits.folds(rows.label, units, shares.folds, shares.validation, seed))
+    write_csv(split, table)

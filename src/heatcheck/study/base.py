@@ -47,6 +47,24 @@ def validate(kind: type[S], values: Any, origin: str) -> S:
         raise InputError("\n".join(lines).replace("Value error, ", "")) from None
 
 
+def override(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Merge mappings at every depth. Lists are replaced whole, and null removes a key."""
+    merged = dict(base)
+    for key, value in changes.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = override(merged[key], value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def changed(settings: S, changes: dict[str, Any], origin: str) -> S:
+    """`settings` with some of its values overridden."""
+    return validate(type(settings), override(settings.model_dump(), changes), origin)
+
+
 class _Loader(yaml.CSafeLoader):
     """Refuses a repeated key, of which plain YAML silently keeps the last."""
 

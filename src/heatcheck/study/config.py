@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import field_validator
 
 from heatcheck.errors import InputError
-from heatcheck.study.base import Name, Settings, read_yaml, unknown, validate
+from heatcheck.study.base import Name, Settings, override, read_yaml, unknown, validate
 from heatcheck.study.study import Study
 
 AS_WRITTEN = "full"
@@ -27,17 +27,16 @@ class Config(Settings):
         return [value] if field.field_name == "studies" and isinstance(value, str) else value
 
 
-def override(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Merge mappings at every depth. Lists are replaced whole, and null removes a key."""
-    merged = dict(base)
-    for key, value in changes.items():
-        if value is None:
-            merged.pop(key, None)
-        elif isinstance(value, dict) and isinstance(merged.get(key), dict):
-            merged[key] = override(merged[key], value)
-        else:
-            merged[key] = value
-    return merged
+def at_scale(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A study's values with a scale's changes. A data set that it removes takes its models with it."""
+    removed = [name for name, data in (changes.get("data") or {}).items() if data is None]
+    merged = override(values, changes)
+    models = {
+        name: one
+        for name, one in merged.get("models", {}).items()
+        if not (isinstance(one, dict) and one.get("data") in removed)
+    }
+    return merged | {"models": models, "scales": {}}
 
 
 def read_study(path: Path) -> dict[str, Study]:
@@ -47,6 +46,6 @@ def read_study(path: Path) -> dict[str, Study]:
     for scale in written.scales.keys() - {"demo", "cpu", "paper"}:
         raise InputError(f"{path}: scales: {unknown('scale', scale, ['demo', 'cpu', 'paper'])}")
     return {AS_WRITTEN: written} | {
-        scale: validate(Study, override(values, changes) | {"scales": {}}, f"{path}: scales.{scale}")
+        scale: validate(Study, at_scale(values, changes), f"{path}: scales.{scale}")
         for scale, changes in written.scales.items()
     }

@@ -1,6 +1,7 @@
 """Figures with a panel for each classifier."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,9 +12,11 @@ from sklearn.metrics import roc_curve
 from heatcheck.metrics.calibration import confidence_bins
 from heatcheck.metrics.classification import TITLES, Evaluation
 from heatcheck.report import style
+from heatcheck.report.figures.scores import bars
 from heatcheck.report.results import Results
 from heatcheck.report.table import Interval, text
-from heatcheck.study.study import Run
+from heatcheck.study.outputs import Figure as Spec
+from heatcheck.study.runs import Run
 
 _FEWEST_IN_BIN = 5
 
@@ -34,52 +37,54 @@ def _unit_square(panel: Axes, x: str, y: str) -> None:
     panel.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
 
 
-def learning(results: Results, runs: list[Run]) -> Figure:
+def learning(results: Results, spec: Spec) -> Figure:
+    runs = [run._replace(on="") for run in results.classifiers(spec) if run.on == spec.on]
     figure, axes = style.panels(2 * len(runs), 4, aspect=0.95, margin=0.5)
     for pair, run in zip(zip(axes[::2], axes[1::2], strict=True), runs, strict=True):
-        history = results.read(results.folder.history(run))
         for panel, column in zip(pair, ("accuracy", "loss"), strict=True):
-            for prefix in ("", "val_"):
-                panel.plot(history.epoch, history[prefix + column], ".-", markersize=3, label=prefix + column)
-            panel.axvline(
-                history.epoch[history.val_loss.idxmin()], color=style.GREY, linestyle=":", label="kept"
-            )
+            for fold, history in enumerate(results.history(run)):
+                hidden = "_" * bool(fold)  # Such a label stays out of the legend.
+                for index, curve in enumerate((column, f"val_{column}")):
+                    look = {"color": f"C{index}", "markersize": 2, "linewidth": 0.8}
+                    panel.plot(history.epoch, history[curve], ".-", label=hidden + curve, **look)
+                panel.axvline(
+                    history.epoch[history.kept].item(), color=style.GREY, linestyle=":", label=f"{hidden}kept"
+                )
             panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=results.variant_title(run, "\n"))
             panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     style.legend(figure, axes[0], ["Training", "Validation", "Epoch kept"])
     return figure
 
 
-def per_class(results: Results, runs: list[Run]) -> Figure:
+def per_class(results: Results, spec: Spec) -> Figure:
+    runs = results.classifiers(spec)
     metrics = ("precision", "recall", "f1")
     figure, axes = style.panels(len(runs), 2, aspect=0.7, margin=0.5)
     for panel, run in zip(axes, runs, strict=True):
-        evaluation, classes = results.evaluation(run), results.classes(run.model)
-        for offset, metric in enumerate(metrics):
-            value, low, high = np.array(
-                [Interval.of(evaluation.estimate(metric, i)) for i in range(len(classes))]
-            ).T
-            places = np.arange(len(classes)) + (offset - 1) * 0.27
-            panel.bar(places, value, 0.25, label=metric)
-            panel.vlines(places, low, high, color="black", linewidth=0.8)
-        panel.set_xticks(range(len(classes)), classes, fontsize=7, rotation=30 * (len(classes) > 4))
+        evaluation, classes = results.evaluation(run), results.labels(run)
+        bars(
+            panel,
+            {m: [Interval.of(evaluation.estimate(m, i)) for i in range(len(classes))] for m in metrics},
+            classes,
+        )
         mcc = text(Interval.of(evaluation.estimate("mcc")))
         panel.set(ylim=(0, 1.02), ylabel="Score", title=f"{results.variant_title(run)}: MCC {mcc}")
     style.legend(figure, axes[0], [TITLES[metric] for metric in metrics])
     return figure
 
 
-def confusion(results: Results, runs: list[Run]) -> Figure:
+def confusion(results: Results, spec: Spec) -> Figure:
+    runs = results.classifiers(spec)
     columns = _columns(runs)
     figure, axes = style.panels(len(runs), columns, aspect=0.97, margin=1.0)
     for index, (panel, run) in enumerate(_titled(results, runs, axes)):
-        counts, classes = results.evaluation(run).confusions[0], results.classes(run.model)
+        counts, classes = results.evaluation(run).confusions[0], results.labels(run)
         shares = counts / counts.sum(axis=1, keepdims=True)
         panel.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         for (row, column), count in np.ndenumerate(counts):
             colour = "white" if shares[row, column] > 0.55 else "black"
             panel.text(column, row, f"{count:.0f}", ha="center", va="center", color=colour, fontsize=7)
-        mixed = any(results.classes(other.model) != classes for other in runs)
+        mixed = any(results.labels(other) != classes for other in runs)
         panel.set(xticks=[], yticks=[], frame_on=False)
         if mixed or index % columns == 0:
             panel.set_yticks(range(len(classes)), classes, fontsize=7)
@@ -90,12 +95,13 @@ def confusion(results: Results, runs: list[Run]) -> Figure:
     return figure
 
 
-def roc(results: Results, runs: list[Run]) -> Figure:
+def roc(results: Results, spec: Spec) -> Figure:
+    runs = results.classifiers(spec)
     figure, axes = style.panels(len(runs), _columns(runs), aspect=1.08, margin=0.6)
-    labels = list(dict.fromkeys(label for run in runs for label in results.classes(run.model)))
+    labels = list(dict.fromkeys(label for run in runs for label in results.labels(run)))
     for panel, run in _titled(results, runs, axes):
         evaluation = results.evaluation(run)
-        for index, label in enumerate(results.classes(run.model)):
+        for index, label in enumerate(results.labels(run)):
             false, true, _ = roc_curve(evaluation.truth == index, evaluation.probabilities[:, index])
             panel.plot(false, true, color=f"C{labels.index(label)}")
         _unit_square(panel, "1 - specificity", "Sensitivity")
@@ -107,28 +113,55 @@ def roc(results: Results, runs: list[Run]) -> Figure:
     return figure
 
 
-def _reliability_points(evaluation: Evaluation) -> np.ndarray:
-    """Rows of mean confidence, accuracy and its interval, for each bin that holds enough images."""
-    bins, right = confidence_bins(evaluation.probabilities), evaluation.predicted == evaluation.truth
+def _curve(panel: Axes, evaluation: Evaluation, stated: np.ndarray, happened: np.ndarray, look: str) -> None:
+    """How often something happened against its stated probability, in the bins that hold enough images."""
+    bins = confidence_bins(stated[:, None])
     points = [
         (
-            evaluation.probabilities.max(axis=1)[bins == index].mean(),
-            *Interval.of(evaluation.bootstrap.mean(np.where(bins == index, right, np.nan))),
+            stated[bins == index].mean(),
+            *Interval.of(evaluation.bootstrap.mean(np.where(bins == index, happened, np.nan))),
         )
         for index in np.flatnonzero(np.bincount(bins) >= _FEWEST_IN_BIN)
     ]
-    return np.reshape(points, (-1, 4))
+    chance, share, low, high = np.reshape(points, (-1, 4)).T
+    (line,) = panel.plot(chance, share, look, label="curve")
+    panel.vlines(chance, low, high, color=line.get_color(), linewidth=0.6, alpha=0.6)
 
 
-def reliability(results: Results, runs: list[Run]) -> Figure:
+def calibration(results: Results, spec: Spec) -> Figure:
+    """For each model, its classifiers' probability of one class against that class's frequency."""
+    models = results.models(spec)
+    figure, axes = style.panels(len(models), 2, aspect=1.0, margin=0.9)
+    for panel, model in zip(axes, models, strict=True):
+        runs, label = (
+            [run for run in results.classifiers(spec) if run.model == model],
+            spec.label or results.classes(model)[-1],
+        )
+        index, entries = results.classes(model).index(label), []
+        for run, look in zip(runs, cycle(["o-", "s--", "^-."]), strict=False):
+            evaluation = results.evaluation(run)
+            _curve(panel, evaluation, evaluation.probabilities[:, index], evaluation.truth == index, look)
+            entries.append(f"{results.variant_title(run)}: Brier {evaluation.estimate('brier').value:.3f}")
+        panel.legend(
+            panel.get_legend_handles_labels()[0], entries, loc="lower center", bbox_to_anchor=(0.5, 1)
+        )
+        _unit_square(panel, f"Probability of {label}", f"Share that is {label}")
+    return figure
+
+
+def reliability(results: Results, spec: Spec) -> Figure:
+    runs = results.classifiers(spec)
     figure, axes = style.panels(len(runs), _columns(runs), aspect=1.08, margin=0.6)
     for panel, run in _titled(results, runs, axes):
         for calibrated in (False, True):
-            confidence, accuracy, low, high = _reliability_points(
-                results.evaluation(run, "test", calibrated)
-            ).T
-            (line,) = panel.plot(confidence, accuracy, "s--" if calibrated else "o-", label="curve")
-            panel.vlines(confidence, low, high, color=line.get_color(), linewidth=0.6, alpha=0.6)
+            one = results.evaluation(run, "test", calibrated)
+            _curve(
+                panel,
+                one,
+                one.probabilities.max(axis=1),
+                one.predicted == one.truth,
+                "s--" if calibrated else "o-",
+            )
         _unit_square(panel, "Confidence", "Accuracy")
     style.legend(figure, axes[0], ["As trained", "Temperature fitted on validation images"])
     return figure

@@ -1,28 +1,39 @@
 """The kinds of table that a study file can name. Each is a function from results to rows."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
-from heatcheck.report.results import BASIS_NOTICES, Results
-from heatcheck.report.table import Table
-from heatcheck.report.tables import classifiers, heatmaps, setup
+from heatcheck.report.results import Results
+from heatcheck.report.standard import tables_of
+from heatcheck.report.stored import BASIS_NOTICES
+from heatcheck.report.table import Rows, Table
+from heatcheck.report.tables import classifiers, comparisons, heatmaps, inputs, rules, setup, sweeps, texture
+from heatcheck.study.outputs import Output
 
-KINDS: dict[str, Callable[[Results, Any], Iterable[dict[str, Any]]]] = {
+KINDS: dict[str, Callable[[Results, Output], Rows]] = {
     "dataset": setup.dataset,
     "settings": setup.settings,
     "fidelity": setup.fidelity,
     "overlap": setup.overlap,
     "efficiency": setup.efficiency,
     "timings": setup.timings,
+    "segmentation": inputs.segmentation,
+    "inputs": inputs.crossed,
+    "per_image": inputs.per_image,
     "grid": classifiers.grid,
     "classification": classifiers.classification,
     "per_class": classifiers.per_class,
     "calibration": classifiers.calibration,
-    "comparisons": classifiers.comparisons,
+    "outcomes": classifiers.outcomes,
     "external": classifiers.external,
+    "comparisons": comparisons.accuracies,
+    "deciders": comparisons.deciders,
     "heatmaps": heatmaps.means,
     "heatmap_tests": heatmaps.tests,
     "agreement": heatmaps.agreement,
+    "rules": rules.sentences,
+    "mapped": texture.mapped,
+    "texture_search": texture.search,
+    "sweeps": sweeps.points,
 }
 
 
@@ -30,6 +41,6 @@ def build_tables(results: Results) -> dict[str, Table]:
     """The study's tables by name, without those for which this run has no rows."""
     tables = {
         name: Table(spec.caption, list(KINDS[spec.kind](results, spec)), BASIS_NOTICES[results.basis])
-        for name, spec in results.study.tables.items()
+        for name, spec in tables_of(results.study).items()
     }
     return {name: table for name, table in tables.items() if table.rows}

@@ -1,114 +1,121 @@
 """Tables of how well the models classify."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from heatcheck.metrics.classification import PER_CLASS, TITLES
-from heatcheck.report.results import STRATEGIES, Results, UnmeasuredError
-from heatcheck.report.table import Interval, PValue, with_holm
-from heatcheck.stats.paired import mcnemar, paired_t
-from heatcheck.study.outputs import GridTable, Quantity
-from heatcheck.study.study import Run
-
-Rows = Iterator[dict[str, Any]]
-
-
-def _cells(results: Results, run: Run, metrics: Sequence[str], **where: Any) -> dict[str, Interval]:
-    address = {"model": run.model, "balancing": run.balancing, **where}
-    return {TITLES[name]: Interval.of(results.measure(Quantity(metric=name, **address))) for name in metrics}
+from heatcheck.metrics.classification import TITLES
+from heatcheck.report.results import Results
+from heatcheck.report.stored import STRATEGIES, UnmeasuredError
+from heatcheck.report.table import Interval, Rows
+from heatcheck.study.outputs import Output
+from heatcheck.study.runs import Run
 
 
-def grid(results: Results, spec: GridTable) -> Rows:
+def cells(results: Results, run: Run, metrics: Sequence[str], **where: Any) -> dict[str, Interval]:
+    return {
+        TITLES[name]: Interval.of(results.measure(results.address(run, name, **where))) for name in metrics
+    }
+
+
+def _repeats(results: Results, run: Run) -> list[Run]:
+    return results.study.repeats(run.model, run.balancing, run.on)
+
+
+def _decisions(results: Results, run: Run) -> pd.DataFrame:
+    """Temperature and threshold of each seed and fold."""
+    networks = [network for one in _repeats(results, run) for network in results.study.folds(one)]
+    return pd.DataFrame(map(results.decision, networks))
+
+
+def grid(results: Results, spec: Output) -> Rows:
+    metric = (spec.metrics or ["accuracy"])[0]
     for strategy, title in STRATEGIES.items():
-        cells = {
-            results.title(name): _cells(results, Run(name, strategy), [spec.metric])[TITLES[spec.metric]]
-            if strategy in model.balancing
+        row = {
+            results.title(name): cells(results, Run(name, strategy), [metric])[TITLES[metric]]
+            if strategy in results.study.models[name].balancing
             else None
-            for name, model in results.study.models.items()
+            for name in results.models(spec)
         }
-        if any(cells.values()):
-            yield {"Balancing": title} | cells
+        if any(row.values()):
+            yield {"Balancing": title} | row
 
 
-def classification(results: Results, spec: Any) -> Rows:
-    for run in results.study.variants:
-        runs = results.study.repeats(run.model, run.balancing)
+def classification(results: Results, spec: Output) -> Rows:
+    for run in results.classifiers(spec):
+        metrics = spec.metrics or ["accuracy", "balanced_accuracy", "f1", "mcc", "auc"]
+        own = _repeats(results, run._replace(on="") if spec.on else run)
         yield {
             "Model": results.variant_title(run),
-            "Seeds": len(runs),
-            **_cells(results, run, ["accuracy", "balanced_accuracy", "f1", "mcc", "auc"]),
-            "Validation balanced accuracy": Interval.of(results.validation_score(runs)),
+            "Seeds": len(own),
+            **cells(results, run, metrics),
+            "Validation balanced accuracy": Interval.of(results.validation_score(own)),
         }
 
 
-def per_class(results: Results, spec: Any) -> Rows:
-    for run in results.study.variants:
-        for index, label in enumerate(results.classes(run.model)):
-            count = int(np.sum(results.evaluation(run).truth == index))
+def per_class(results: Results, spec: Output) -> Rows:
+    for run in results.classifiers(spec):
+        for index, label in enumerate(results.labels(run)):
+            count = (rows := results.decided(run)).id[rows.truth == index].nunique()
             row = {"Model": results.variant_title(run), "Class": label, "Test images": count}
-            yield row | _cells(results, run, PER_CLASS, label=label)
+            yield row | cells(results, run, spec.metrics or ["precision", "recall", "f1", "auc"], label=label)
 
 
-def calibration(results: Results, spec: Any) -> Rows:
-    def scaled(runs: list[Run], metric: str) -> Interval:
+def calibration(results: Results, spec: Output) -> Rows:
+    def scaled(run: Run, metric: str) -> Interval:
         return Interval.of(
-            results.pooled(runs, lambda run: results.evaluation(run, "test", True).estimate(metric))
+            results.pooled(
+                _repeats(results, run), lambda one: results.evaluation(one, "test", True).estimate(metric)
+            )
         )
 
-    for variant in results.study.variants:
-        runs = results.study.repeats(variant.model, variant.balancing)
+    for run in results.classifiers(spec):
         yield {
-            "Model": results.variant_title(variant),
-            **_cells(results, variant, ["brier", "ece"]),
-            "Temperature": float(np.mean([results.decision(run).temperature for run in runs])),
-            **{f"{TITLES[metric]}, scaled": scaled(runs, metric) for metric in ("brier", "ece")},
+            "Model": results.variant_title(run),
+            **cells(results, run, ["brier", "ece"]),
+            "Temperature": _decisions(results, run).temperature.mean(),
+            **{f"{TITLES[metric]}, scaled": scaled(run, metric) for metric in ("brier", "ece")},
         }
 
 
-def comparisons(results: Results, spec: Any) -> Rows:
-    """Models against each other, then each strategy against its model's first."""
-    study = results.study
-    firsts = {name: study.repeats(name)[0] for name in study.models}
-    pairs = [
-        (b, a)
-        for a, b in combinations(firsts.values(), 2)
-        if study.data_of(a.model) == study.data_of(b.model)
-    ]
-    pairs += [(run, firsts[run.model]) for run in study.variants if run != firsts[run.model]]
-    rows = []
-    for pair in pairs:
-        right = [one.truth == one.predicted for one in map(results.evaluation, pair)]
-        test = paired_t(
-            right[0], right[1], results.images(study.data_of(pair[0].model), "test").group.to_numpy()
+def outcomes(results: Results, spec: Output) -> Rows:
+    """Training beside test, and what always answering with the largest class would score."""
+    for run in (run for run in results.classifiers(spec) if not run.on):
+        kept = pd.concat(
+            epochs[epochs.kept] for one in _repeats(results, run) for epochs in results.history(one)
         )
-        rows.append(
-            {
-                "Model": results.variant_title(pair[0]),
-                "Against": results.variant_title(pair[1]),
-                "Accuracy gain": Interval(test.difference, test.low, test.high),
-                "t": test.t,
-                "p, t-test": PValue(test.p),
-                "p, McNemar": PValue(mcnemar(*right)),
-            }
-        )
-    yield from with_holm(rows)
+        test = results.evaluation(run)
+        yield {
+            "Model": results.variant_title(run),
+            "Training accuracy": kept.accuracy.mean(),
+            "Training loss": kept.loss.mean(),
+            **cells(results, run, ["accuracy", "loss", "balanced_accuracy", "auc"]),
+            "Majority class": Interval.of(
+                test.bootstrap.mean(test.truth == np.bincount(test.truth).argmax())
+            ),
+            "Beats chance on validation": results.learnt(run),
+        }
 
 
-def external(results: Results, spec: Any) -> Rows:
+def external(results: Results, spec: Output) -> Rows:
     for name, settings in results.study.external.items():
-        for run in (run for run in results.study.variants if run.model in settings.models):
-            row: dict[str, Any] = {"Set": name, "Model": results.variant_title(run)}
+        classifies = all(match.theirs for match in settings.classes.values())
+        for run in (
+            run._replace(on=name)
+            for run in results.study.variants
+            if classifies and run.model in settings.models
+        ):
+            row: dict[str, Any] = {"Set": name, "Model": results.variant_title(run._replace(on=""))}
             try:
-                row["Images"] = len(results.external_evaluation(run, name).truth)
+                row["Images"] = results.decided(run).id.nunique()
             except UnmeasuredError as reason:
                 yield row | {"Not tested": str(reason)}
                 continue
-            rule = results.decision(run, name)
-            metrics = ["accuracy", "balanced_accuracy", "f1", "auc", "brier", "ece"]
-            yield row | _cells(results, run, metrics, external=name) | {
-                "Temperature": rule.temperature,
-                "Threshold": rule.threshold,
-            }  # fmt: skip
+            rules = _decisions(results, run)
+            row |= cells(results, run, ["accuracy", "balanced_accuracy", "f1", "auc", "brier", "ece"])
+            yield row | {
+                "Temperature": rules.temperature.mean(),
+                "Threshold": rules.threshold.astype(float).mean(),
+            }
