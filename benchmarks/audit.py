@@ -71,7 +71,9 @@ def growth(rows: pd.DataFrame, prints: np.ndarray, count: str) -> None:
     for blend, some in zip(blends, parents, strict=True):
         blend[:] = prints[some].mean(axis=0, dtype=np.float32)
     for one in range(200):
-        enlarged = Image.fromarray(blends[one].astype(np.float32)).resize((299, 299), Image.Resampling.LANCZOS)
+        enlarged = Image.fromarray(blends[one].astype(np.float32)).resize(
+            (299, 299), Image.Resampling.LANCZOS
+        )
         blends[-1 - one] = fingerprint(changed(np.clip(enlarged, 0, 1), "all", rng))
     many = rows.iloc[parents[:, 0]].reset_index(drop=True)
     names = many.index.astype(str)
@@ -87,4 +89,6 @@ if __name__ == "__main__":
     started = time.process_time()
     manifest, fingerprints = inspect(list_images(Path(sys.argv[2])).rows, 1)
     print(f"{len(manifest)} images read in {time.process_time() - started:.1f} s of CPU")
-    {"shuffles": shuffles, "copies": copies, "growth": growth}[sys.argv[1]](manifest, fingerprints, *sys.argv[3:])
+    {"shuffles": shuffles, "copies": copies, "growth": growth}[sys.argv[1]](
+        manifest, fingerprints, *sys.argv[3:]
+    )

@@ -25,6 +25,9 @@ class Folder:
     def overlap(self, data: str) -> Path:
         return self.root / "data" / data / "overlap.csv"
 
+    def audit(self, data: str) -> Path:
+        return self.root / "data" / data / "audit.json"
+
     def ssim(self, data: str, view: str) -> Path:
         return self.root / "data" / data / f"ssim-{view}.csv"
 
@@ -76,6 +79,9 @@ class Folder:
         ending = f"-{'by' if on in DECIDERS else 'on'}-{on}" if on else ""
         return self.root / "runs" / str(run) / f"predictions{ending}.csv"
 
+    def blanked(self, run: object) -> Path:
+        return self.root / "runs" / str(run) / "predictions-blanked.csv"
+
     def scores(self, run: object, batch: str) -> Path:
         return self.root / "runs" / str(run) / f"heatmaps-{batch}.csv"
 
@@ -103,6 +109,15 @@ class Folder:
     @property
     def figures(self) -> Path:
         return self.root / "figures"
+
+    @property
+    def audits(self) -> Path:
+        return self.root / "audit"
+
+    @property
+    def keys(self) -> Path:
+        """From the report's pseudonyms to real names."""
+        return self.root / "private"
 
     @property
     def claims(self) -> Path:

@@ -39,7 +39,9 @@ def draw(root, marker):
         drawn = chest(label := list(LABELS)[index % 2], size=64, seed=index, marker=marker)
         save(drawn.image, root / f"smith{index:03}.png")
         save(drawn.lung_mask, root / f"lung_masks/smith{index:03}.png")
-        rows.append({"image": f"smith{index:03}.png", "label": LABELS[label], "patient_id": f"MRN{index // 2}"})
+        rows.append(
+            {"image": f"smith{index:03}.png", "label": LABELS[label], "patient_id": f"MRN{index // 2}"}
+        )
     pd.DataFrame(rows).to_csv(root / "labels.csv", index=False)
     return root
 
@@ -53,7 +55,9 @@ def clean(tmp_path_factory):
 def scans(tmp_path_factory):
     """Ten slices each of 40 patients, whose looks have nothing to do with their class."""
     root, rng = tmp_path_factory.mktemp("scans"), np.random.default_rng(0)
-    patients, slices = (ndimage.gaussian_filter(rng.standard_normal((n, 32, 32)), (0, 1, 1)) for n in (40, 400))
+    patients, slices = (
+        ndimage.gaussian_filter(rng.standard_normal((n, 32, 32)), (0, 1, 1)) for n in (40, 400)
+    )
     for index in range(400):
         pixels = 0.5 + 0.4 * patients[index // 10] + 0.2 * slices[index]
         save(pixels, root / ("ill" if index < 140 else "normal") / f"{index}.png")
@@ -75,9 +79,14 @@ def test_the_clean_phantom_raises_no_flag(clean, tmp_path):
 def test_a_marker_copies_and_a_leaking_split_are_flagged_under_pseudonyms(tmp_path):
     data = draw(tmp_path / "data", marker=True)
     shutil.copy(data / "smith000.png", data / "smith100.png")
-    Image.open(data / "smith002.png").transpose(0).crop((2, 3, 62, 64)).resize((99, 99)).save(data / "smith101.jpg")
+    Image.open(data / "smith002.png").transpose(0).crop((2, 3, 62, 64)).resize((99, 99)).save(
+        data / "smith101.jpg"
+    )
     rows = pd.read_csv(data / "labels.csv").assign(split=["train"] * 79 + ["test"] * 21)
-    rows.loc[100], rows.loc[101] = ["smith100.png", LABELS["COVID"], "", "train"], ["smith101.jpg", "Normal", "", "test"]
+    rows.loc[100], rows.loc[101] = (
+        ["smith100.png", LABELS["COVID"], "", "train"],
+        ["smith101.jpg", "Normal", "", "test"],
+    )
     rows.assign(hospital=rows.label.map({"Normal": "north"})).to_csv(data / "labels.csv", index=False)
     before = sorted(data.rglob("*"))
     heatcheck("audit", data, "--out", out := tmp_path / "out")
@@ -105,7 +114,9 @@ def test_burnt_in_text_is_withheld(clean):
     rows, prints = inspect(list_images(clean).rows, 1)
     rows = rows.assign(id=rows.index, burnt_in=rows.label == "Normal")
     checks = evidence(audit(rows, prints), Privacy(rows))["sections"]["Shortcuts"]
-    shown = {(one["label"], bool(one["url"])) for check in checks for some in check["pictures"] for one in some}
+    shown = {
+        (one["label"], bool(one["url"])) for check in checks for some in check["pictures"] for one in some
+    }
     assert shown == {("Normal", False), (LABELS["COVID"], True)}
 
 
@@ -113,12 +124,14 @@ def test_slices_without_patient_ids_are_leakage_and_no_shortcut_until_the_study_
     rows, prints = inspect(list_images(scans).rows, 1)
     assert [one.check for one in audit(rows, prints) if one.flagged] == ["blocked_folds"]
     patient = rows.image.str.extract(r"(\d+)\.png")[0].astype(int) // 10
-    paths = {name: tmp_path / name for name in ("manifest", "split", "findings", "evidence")}
+    paths = {name: tmp_path / name for name in ("manifest", "split", "findings")}
     write_csv(paths["manifest"], rows.reset_index(names="id"))
-    write_csv(paths["split"], rows[["label"]].assign(id=rows.index, group=patient, split="test", fold=patient % 3))
+    write_csv(
+        paths["split"], rows[["label"]].assign(id=rows.index, group=patient, split="test", fold=patient % 3)
+    )
     np.save(tmp_path / "prints.npy", prints)
     step.run(**paths, fingerprints=tmp_path / "prints.npy", seed=0, workers=1)
-    found = {one.check: one for one in load(paths["evidence"])}
+    found = {one.check: one for one in load(paths["findings"])}
     assert not any(one.flagged for one in found.values())
     assert found["blocked_folds"].value > 0.3
     assert found["copies_across_split"].value == 0
@@ -151,9 +164,14 @@ def test_a_second_hospital_is_external_and_pooled_only_when_asked(clean, tmp_pat
     rows.to_csv(path := tmp_path / "sites.csv", index=False)
     study, printed = drafted(tmp_path / "a.yaml", path, "--read", f"images={clean}")
     assert "sites.csv, line 102" in printed
-    assert {name: len(list_images(path, one.read).rows) for name, one in study.sets.items()} == {"ours": 70, "external1": 30}
+    assert {name: len(list_images(path, one.read).rows) for name, one in study.sets.items()} == {
+        "ours": 70,
+        "external1": 30,
+    }
     rows.assign(site=rows.label).to_csv(path, index=False)
     with pytest.raises(InputError, match="To pool them"):
         drafted(tmp_path / "b.yaml", path, "--read", f"images={clean}")
-    study, _ = drafted(tmp_path / "b.yaml", path, "--read", f"images={clean}", "--read", "origins=Normal,=<b>: #1")
+    study, _ = drafted(
+        tmp_path / "b.yaml", path, "--read", f"images={clean}", "--read", "origins=Normal,=<b>: #1"
+    )
     assert len(list_images(path, study.data["ours"].read).rows) == 100

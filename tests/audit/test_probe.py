@@ -54,7 +54,8 @@ def test_a_model_that_needs_no_lungs_is_flagged(cheats, accuracy, outside):
     blanked = pd.concat([lungs, lungs[truth == 1].assign(region="lesion")])
     shares = {"gradcam": 1 - outside + (truth - 0.5) / 10, "random": 0.3, "layercam": 0}
     scores = pd.concat(
-        rows.assign(method=method, lung_share_inside=share, lung_ssim=share) for method, share in shares.items()
+        rows.assign(method=method, lung_share_inside=share, lung_ssim=share)
+        for method, share in shares.items()
     )
     lung, lesion, attribution = model_findings(predictions, blanked, scores, ["a", "b"])
     assert (lung.flagged, lung.value) == (cheats, accuracy)

@@ -176,7 +176,7 @@ def test_several_findings_need_one_named_and_doubt_explained(tmp_path, text):
     expected = ["1.png Mass", "2.png no Mass", "3.png Mass", "4.png no Mass"]
     assert seen(path, finding="Mass", uncertain="positive", blank="negative") == expected
     assert seen(path, finding="Mass", uncertain="skip", blank="skip") == expected[:2]
-    with pytest.raises(InputError, match="unknown finding 'Mas'.*ass"):
+    with pytest.raises(InputError, match=r"unknown finding 'Mas'.*ass"):
         seen(path, finding="Mas")
 
 

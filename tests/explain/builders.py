@@ -5,8 +5,8 @@ import numpy as np
 from keras import layers, ops
 
 from heatcheck import backend, explain
-from heatcheck.explainers import CONTROLS, METHODS
-from heatcheck.study.methods import FITTED
+from heatcheck.explainers import METHODS
+from heatcheck.study.methods import CONTROLS, FITTED
 
 # Fitted methods need two classes and labelled images: tests/pli holds them to the same contract.
 UNFITTED_METHODS = [name for name in METHODS if name not in FITTED]

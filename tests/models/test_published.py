@@ -4,7 +4,8 @@ import pytest
 from keras import layers
 
 from heatcheck import explain
-from heatcheck.models.published import SMALLEST, TRUNKS, extra_stage
+from heatcheck.models.published import TRUNKS, extra_stage
+from heatcheck.study.models import Trunk
 
 
 def trunk(name, size, channels=3, width=1.0):
@@ -74,7 +75,7 @@ def test_a_narrow_trunk_is_explained(name, size, channels):
 
 
 def test_inception_v4_is_built_from_its_smallest_side_and_no_less():
-    size = SMALLEST["inception_v4"]
+    size = Trunk(architecture="inception_v4").smallest
     assert trunk("inception_v4", size, 1, 1 / 16).output_shape[1:3] == (1, 1)
     with pytest.raises(ValueError, match="output size"):
         trunk("inception_v4", size - 1, 1, 1 / 16)

@@ -22,8 +22,8 @@ from heatcheck.cli import app
 from heatcheck.data.phantom.textures import texture
 from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.errors import InputError
-from heatcheck.explainers import CONTROLS, attribute, explain_classes
-from heatcheck.metrics.direct import direct_scores, score_cells
+from heatcheck.explainers import attribute, explain_classes
+from heatcheck.metrics.direct import score_cells
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.storage import save
 from heatcheck.models.texture import TextureClassifier
@@ -33,6 +33,7 @@ from heatcheck.radiomics.arrays import Arrays
 from heatcheck.radiomics.cells import Cells
 from heatcheck.radiomics.encoding import encoder_for
 from heatcheck.radiomics.mapping import Attribution
+from heatcheck.study.methods import CONTROLS
 from heatcheck.study.texture import Texture
 
 SIZE, LEVELS = 48, 16
@@ -183,9 +184,8 @@ def test_direct_scores_of_a_linear_model_are_known():
     faded = confidence(shares @ ((shares - shares.min()) / np.ptp(shares)))
     assert scores["increase_in_confidence"] == (faded > curve[0])
     blurred = ndimage.gaussian_filter(image, (0.05 * SIZE, 0.05 * SIZE, 0))
-    inserted = direct_scores(
-        linear, image, 1, "deeplift", {"baseline": blurred, "mapping": "whole"}, ["insertion_correlation"]
-    )
+    (from_blur,) = attribute(linear, image[None], "deeplift", 1, baseline=blurred)
+    inserted = score_cells(linear, image, 1, from_blur, ["insertion_correlation"], steps=20, seed=0)
     assert inserted["insertion_correlation"] > 0.99
 
 

@@ -123,8 +123,7 @@ def test_only_steps_that_run_a_network_import_keras():
 
 
 def test_the_list_of_methods_matches_the_explainers():
-    from heatcheck.explainers import CONTROLS, METHODS, options_of
+    from heatcheck.explainers import METHODS, options_of
 
-    assert methods.CONTROLS == CONTROLS
     listed = {name: method.accepted for name, method in methods.METHODS.items()}
     assert listed == {name: set(options_of(name)) - {"activation"} for name in METHODS}

@@ -203,6 +203,15 @@ def stored_results(w):
     return paths + [folder.dice(one.data, name) for name, one in settings.segmenters.items()]
 
 
+def audit_results(w):
+    networks = map(study(w).first_network, study(w).summarised)
+    return [*map(files(w).audit, study(w).audited), *map(files(w).blanked, networks)]
+
+
+def stores(w):
+    return [files(w).store(data, view) for data, view in views(w)]
+
+
 def reports(w):
     names = [name for name, planned in PLAN.items() if planned.scale == w.scale]
     return [Folder(Path(w.scale, name)).entry for name in names]

@@ -1,3 +1,38 @@
+rule audit:
+    input:
+        manifest=FILES.manifest("{data}"),
+        fingerprints=FILES.fingerprints("{data}"),
+        split=FILES.split("{data}"),
+    output:
+        findings=FILES.audit("{data}"),
+    log:
+        FILES.log("audit-{data}"),
+    params:
+        seed=seed,
+        watch_code=code_fingerprint("audit"),
+    run:
+        run_job(locals())
+
+
+rule blanking:
+    input:
+        store=lambda w: tested_images(w)["store"],
+        manifest=lambda w: files(w).manifest(study(w).data_of(model_name(w))),
+        predictions=FILES.predictions("{run}"),
+        model=FILES.model("{run}"),
+    output:
+        blanked=FILES.blanked("{run}"),
+    log:
+        FILES.log("blanking-{run}"),
+    threads: study_threads
+    params:
+        seed=seed,
+        threads=study_threads,
+        watch_code=code_fingerprint("blanking"),
+    run:
+        run_job(locals())
+
+
 rule tables:
     input:
         watch_results=stored_results,
@@ -18,7 +53,7 @@ rule tables:
 rule figures:
     input:
         watch_results=stored_results,
-        watch_images=lambda w: [files(w).store(data, view) for data, view in views(w)],
+        watch_images=stores,
     output:
         figures=directory(FILES.figures),
     log:
@@ -37,8 +72,12 @@ rule report:
         printed=FILES.printed,
         figures=FILES.figures,
         watch_tables=FILES.tables,
+        watch_audits=audit_results,
+        watch_images=stores,
     output:
         report=FILES.report,
+        audits=directory(FILES.audits),
+        private=directory(FILES.keys),
         entry=FILES.entry,
     log:
         FILES.log("report"),

@@ -51,6 +51,8 @@ heatmaps:
     smoothgrad: {}
   images: 100
 
+report: {models: [resnet60]}
+
 tables:
   table1_2_data: {kind: dataset, caption: "Tables 1 and 2. Images by class. The splits are the first fold's."}
   table3_outcomes:

@@ -71,6 +71,8 @@ heatmaps:
         gradcam_whole: {method: gradcam, mapping: whole, title: "Grad-CAM, whole"}
         gradcam_conserving: {method: gradcam, title: "Grad-CAM, conserving"}
 
+report: {models: [tuberculosis_mlp, covid_mlp, breast_mlp]}
+
 tables:
   hypothesis:
     kind: mapped

@@ -68,6 +68,8 @@ heatmaps:
   steps: 50
   seeds: 3
 
+report: {models: [resnet50]}
+
 tables:
   table2_settings: {kind: settings, caption: "Table 2. Architectures and training settings."}
   table3_heatmaps:

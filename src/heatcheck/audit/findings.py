@@ -67,7 +67,11 @@ def counted(count: int, noun: str) -> str:
 def headline(findings: Sequence[Finding]) -> str:
     """The whole audit in a sentence."""
     tested = [finding for finding in findings if finding.value is not None]
-    if flagged := [finding.title.lower() for finding in tested if finding.flagged]:
+    if flagged := [
+        finding.title[0].lower() + finding.title[1:] if finding.section != "The model" else finding.title
+        for finding in tested
+        if finding.flagged
+    ]:
         return f"The audit raised a flag in {len(flagged)} of {len(tested)} checks: {'; '.join(flagged)}."
     return (
         f"The audit raised no flag in {counted(len(tested), 'check')}, which cannot rule out every shortcut."

@@ -8,7 +8,7 @@ from heatcheck.audit.findings import MARGIN, Finding, Picture, View, counted, me
 from heatcheck.audit.probe import FOLDS, balanced_accuracy
 from heatcheck.data.predictions import stored_logits
 from heatcheck.stats.bootstrap import Bootstrap
-from heatcheck.study.methods import CONTROLS, METHODS
+from heatcheck.study.methods import CONTROLS
 
 _BLANKED: dict[str, tuple[str, View]] = {"lung": ("lungs", "no_lung"), "lesion": ("lesion", "no_lesion")}
 _HOLE = "The black patch keeps the region's outline, and the model never saw one in training."
@@ -21,7 +21,7 @@ def _blanking(
     head: dict = {
         "check": f"{region}_blanked",
         "section": "The model",
-        "title": f"The model without the {organ}",
+        "title": f"Without the {organ}",
     }
     if len(blanked) < FOLDS:
         return Finding(**head, sentence=f"Not tested: fewer than {FOLDS} test images have a {region} mask.")
@@ -63,7 +63,9 @@ def _blanking(
     )
 
 
-def _attribution(scores: pd.DataFrame, predictions: pd.DataFrame, seed: int) -> Finding:
+def _attribution(
+    scores: pd.DataFrame, predictions: pd.DataFrame, titles: dict[str, str], seed: int
+) -> Finding:
     head: dict = {
         "check": "attribution_outside",
         "section": "The model",
@@ -82,7 +84,6 @@ def _attribution(scores: pd.DataFrame, predictions: pd.DataFrame, seed: int) -> 
     ours = {method: share for method, share in outside.items() if method not in CONTROLS}
     if not ours:
         return Finding(**head, sentence="Not tested: no explained image has a lung mask.")
-    titles = {method: METHODS[method].title if method in METHODS else method for method in outside}
     best = min(ours, key=lambda method: ours[method].value)
     sentence = (
         f"{titles[best]}{', the method most inside the lungs,' * (len(ours) > 1)} puts {percent(ours[best])}"
@@ -107,17 +108,15 @@ def model_findings(
     predictions: pd.DataFrame,
     blanked: pd.DataFrame,
     heatmap_scores: pd.DataFrame | None,
+    titles: dict[str, str],
     classes: Sequence[str],
     seed: int = 0,
 ) -> list[Finding]:
-    """From one model's predictions, the output of the blanking step, and its heatmap scores if it has any.
-
-    The frames of several folds may be joined, as only their test rows count.
-    """
+    """From one model's predictions, the output of the blanking step, and its heatmap scores, if any."""
     tested = predictions[predictions.split == "test"]
     found = [
         _blanking(region, blanked[blanked.region == region], tested, classes, seed) for region in _BLANKED
     ]
     if heatmap_scores is None:
         return found
-    return [*found, _attribution(heatmap_scores[heatmap_scores.id.isin(tested.id)], tested, seed)]
+    return [*found, _attribution(heatmap_scores[heatmap_scores.id.isin(tested.id)], tested, titles, seed)]

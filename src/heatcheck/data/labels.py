@@ -137,7 +137,9 @@ def classes_of(
             raise InputError(
                 f"{table} has a column for each finding, and no label. {_ask_for_finding(columns)}"
             )
-        raise InputError(f"{table} has no column that is known as a label; {answer('columns.label', 'HEADER')}")
+        raise InputError(
+            f"{table} has no column that is known as a label; {answer('columns.label', 'HEADER')}"
+        )
     commonest = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     spelling = {plain(label): label for label in commonest[::-1]}
     labels = labels.map({label: spelling[plain(label)] for label in commonest})

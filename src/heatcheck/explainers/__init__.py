@@ -45,7 +45,6 @@ METHODS: dict[str, Callable[..., np.ndarray]] = {
     "center": controls.center,
     "edges": controls.edges,
 }
-CONTROLS = ("random", "center", "edges")
 # From the classifier and the numbers of images and of classes, to class indices (N, K).
 Targets = Callable[[Classifier, int, int], np.ndarray]
 

@@ -3,18 +3,16 @@
 from importlib.metadata import version
 from pathlib import Path
 
-import pandas as pd
-
 from heatcheck.audit import probe
 from heatcheck.audit.dataset import audit
-from heatcheck.audit.findings import MARGIN, Finding, headline, write_table
+from heatcheck.audit.findings import MARGIN, headline, write_table
 from heatcheck.audit.shortcuts import ALPHA
 from heatcheck.data.duplicates import NEAR
 from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
 from heatcheck.files import write_csv
 from heatcheck.intake.survey import WORKERS, counts, survey
-from heatcheck.report.evidence import evidence
+from heatcheck.report.evidence import cases, evidence
 from heatcheck.report.pages import write_page
 from heatcheck.report.privacy import Privacy
 from heatcheck.report.table import Table
@@ -36,20 +34,6 @@ def _check_free(out: Path) -> None:
                     raise InputError(f"{out / name} is not from an earlier audit: choose another --out")
 
 
-def _cases(findings: list[Finding], privacy: Privacy) -> pd.DataFrame:
-    rows = pd.DataFrame(
-        [
-            (one.check, place + 1, image)
-            for one in findings
-            for place, ids in enumerate(one.cases)
-            for image in ids
-        ],
-        columns=["check", "set", "id"],
-    )
-    shown = ["pseudonym", "patient_pseudonym", "label", *["image", "patient_id"] * privacy.names]
-    return rows.join(privacy.key[shown].assign(split=privacy.manifest.split), on="id").drop(columns="id")
-
-
 def write_audit(data: Path, reading: Reading, out: Path, *, images: bool, names: bool, seed: int) -> None:
     _check_free(out)
     if data.absolute().resolve() == out.resolve():
@@ -60,7 +44,7 @@ def write_audit(data: Path, reading: Reading, out: Path, *, images: bool, names:
     findings = audit(found.rows, found.fingerprints, seed=seed, workers=WORKERS)
     privacy = Privacy(found.rows, images, names)
     write_table(out / "findings.csv", findings)
-    write_csv(out / "cases.csv", _cases(findings, privacy))
+    write_csv(out / "cases.csv", cases(findings, privacy))
     privacy.write_key(out / "key.csv")
     write_page(
         out / "report.html",

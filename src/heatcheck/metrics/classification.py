@@ -1,5 +1,6 @@
 """Classification metrics, each with its interval."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,15 +22,37 @@ TITLES = {
     "loss": "Log loss",
     "mcc": "MCC",
     "auc": "AUC",
+    "average_precision": "Average precision",
     "brier": "Brier score",
     "ece": "Calibration error",
 }
-PER_CLASS = ("precision", "recall", "f1", "auc", "false_positive_rate", "false_negative_rate", "confidence")
+PER_CLASS = (
+    "precision",
+    "recall",
+    "f1",
+    "auc",
+    "average_precision",
+    "false_positive_rate",
+    "false_negative_rate",
+    "confidence",
+)
 
 
 def _tally(bins: np.ndarray, count: int) -> csr_array:
     """The matrix that sums image weights into `count` bins."""
     return csr_array((np.ones(len(bins)), (np.arange(len(bins)), bins)), (len(bins), count))
+
+
+def _auc(negative: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """From counts by rising score: the chance that a positive outranks a negative, ties counting half."""
+    wins = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
+    return ratio(wins, positive.sum(axis=1) * negative.sum(axis=1))
+
+
+def _average_precision(negative: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    negative, positive = negative[:, ::-1], positive[:, ::-1]
+    precision = ratio(positive.cumsum(axis=1), (positive + negative).cumsum(axis=1), 0)
+    return ratio((positive * precision).sum(axis=1), positive.sum(axis=1))
 
 
 @dataclass
@@ -48,21 +71,15 @@ class Evaluation:
         tally = _tally(self.truth * classes + self.predicted, classes**2)
         return self.bootstrap.apply(lambda weights: weights @ tally).reshape(-1, classes, classes)
 
-    def _auc(self, label: int) -> np.ndarray:
-        """One class against the rest: the chance that a positive outranks a negative, ties counting half."""
+    def _area(self, area: Callable[[np.ndarray, np.ndarray], np.ndarray], label: int) -> np.ndarray:
+        """One class against the rest."""
         levels, rank = np.unique(self.probabilities[:, label], return_inverse=True)
         tally = _tally(rank + len(levels) * (self.truth == label), 2 * len(levels))
-
-        def area(weights: np.ndarray) -> np.ndarray:
-            negative, positive = np.split(weights @ tally, 2, axis=1)
-            wins = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
-            return ratio(wins, positive.sum(axis=1) * negative.sum(axis=1))
-
-        return self.bootstrap.apply(area)
+        return self.bootstrap.apply(lambda weights: area(*np.split(weights @ tally, 2, axis=1)))
 
     @cached_property
     def _aucs(self) -> np.ndarray:
-        return np.column_stack([self._auc(label) for label in range(self.probabilities.shape[1])])
+        return np.column_stack([self._area(_auc, label) for label in range(self.probabilities.shape[1])])
 
     def _resampled(self, metric: str) -> np.ndarray:
         """A value for the sample and for each resample; in columns by class if the metric has them."""
@@ -87,6 +104,8 @@ class Evaluation:
                 return ratio(2 * hits, actual + called)
             case "auc":
                 return self._aucs
+            case "average_precision":
+                return np.column_stack([self._area(_average_precision, one) for one in range(hits.shape[1])])
         raise KeyError(metric)
 
     def estimate(self, metric: str, label: int | None = None) -> Estimate:

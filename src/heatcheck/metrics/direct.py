@@ -1,12 +1,10 @@
 """Faithfulness of a texture model's attributions as they are, by changing matrix cells instead of pixels."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from heatcheck.errors import InputError
-from heatcheck.explainers import attribute
 from heatcheck.explainers.baselines import baselines_for
 from heatcheck.explainers.request import whole_number
 from heatcheck.metrics.faithfulness import Trial, faithfulness
@@ -63,20 +61,3 @@ def score_cells(
     if wanted := set(metrics) & set(_PUTTING_BACK):
         scores |= scored(wanted, encoder.cells(baselines_for(image, "blur")[0]))
     return {name: float(scores[name]) for name in metrics}
-
-
-def direct_scores(
-    classifier: TextureClassifier,
-    image: np.ndarray,
-    target: int,
-    method: str,
-    options: Mapping[str, Any],
-    metrics: Sequence[str] = METRICS,
-    *,
-    steps: int = 20,
-    seed: int = 0,
-) -> dict[str, float]:
-    """`score_cells` of the method's attribution. A `mapping` among its `options` plays no part."""
-    unmapped = {name: value for name, value in options.items() if name != "mapping"}
-    (attribution,) = attribute(classifier, image[None], method, target, **unmapped)
-    return score_cells(classifier, image, target, attribution, metrics, steps=steps, seed=seed)

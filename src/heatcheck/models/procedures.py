@@ -45,7 +45,7 @@ class Job:
 
     @cached_property
     def encoder(self) -> Encoder | None:
-        return self.network.texture and encoder_for(self.network.texture, self.network.input.size)
+        return encoder_for(self.network.texture, self.network.input.size) if self.network.texture else None
 
     def pixels(self, plan: Plan, rng: np.random.Generator | None = None) -> np.ndarray:
         """Network inputs, augmented if there is an `rng`."""

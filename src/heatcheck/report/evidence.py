@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from heatcheck.audit.findings import Finding, Picture, headline
@@ -45,3 +46,18 @@ def evidence(findings: Sequence[Finding], privacy: Privacy) -> dict[str, Any]:
         "flagged": any(one.flagged for one in findings),
         "sections": sections,
     }
+
+
+def cases(findings: Sequence[Finding], privacy: Privacy) -> pd.DataFrame:
+    """A row for each image that a check counted."""
+    rows = pd.DataFrame(
+        [
+            (one.check, place + 1, image)
+            for one in findings
+            for place, ids in enumerate(one.cases)
+            for image in ids
+        ],
+        columns=["check", "set", "id"],
+    )
+    shown = ["pseudonym", "patient_pseudonym", "label", *["image", "patient_id"] * privacy.names]
+    return rows.join(privacy.key[shown].assign(split=privacy.manifest.split), on="id").drop(columns="id")

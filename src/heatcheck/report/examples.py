@@ -1,5 +1,7 @@
 """Explained images with their stored maps. They are taken in the order explained, never by their looks."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,6 @@ from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.data.regions import region_masks
 from heatcheck.data.store import Store
 from heatcheck.report.results import Results
-from heatcheck.study.heatmaps import MAPS_KEPT
 from heatcheck.study.outputs import Tested
 
 
@@ -21,7 +22,7 @@ class Example(NamedTuple):
     image: np.ndarray
     maps: dict[int, np.ndarray]
     target: int
-    lesion: np.ndarray | None
+    masks: dict[str, np.ndarray]
     label: str
     chances: np.ndarray
     infection: np.ndarray | None
@@ -31,24 +32,35 @@ class Example(NamedTuple):
         return self.maps[self.target]
 
 
-def examples(results: Results, model: str, method: str, where: Tested, count: int) -> list[Example]:
+def _examples(results: Results, model: str, method: str, where: Tested) -> Iterator[Example]:
     run = results.explained(model, method, where)[0]
     data, view = results.data(run), results.view(run)
-    manifest, store = (
-        results.read(results.folder.manifest(data)),
-        Store(results.folder.store(data, view.name)),
-    )
-    predictions, found = results.predictions(run, where.split).set_index("id"), []
-    kept = results.heatmap_rows(run, where.split).query("method == @method").head(MAPS_KEPT)
-    for one in kept[kept.id.map(results.privacy(data).may_show).astype(bool)].head(count).itertuples():
-        row, prefix = manifest.iloc[one.id], f"{method}/{one.id}/"
-        with np.load(results.folder.maps(run, one.batch)) as stored:
-            maps = {int(key.removeprefix(prefix)): stored[key] for key in stored if key.startswith(prefix)}
-            infection = stored.get(f"infection/{one.id}")
-        masks, chances = (
-            region_masks(row, Preprocessing.of(view)),
-            softmax(stored_logits(predictions.loc[[one.id]])[0]),
-        )
-        lesion = masks.get("lesion", masks.get("box"))
-        found.append(Example(one.id, store[one.id], maps, one.target, lesion, row.label, chances, infection))
-    return found
+    manifest = results.read(results.folder.manifest(data))
+    store = Store(results.folder.store(data, view.name))
+    predictions = results.predictions(run, where.split).set_index("id")
+    rows = results.heatmap_rows(run, where.split).query("method == @method")
+    for batch, some in rows.groupby("batch", sort=False):
+        with np.load(results.folder.maps(run, batch)) as stored:
+            for one in some.itertuples():
+                row, prefix = manifest.iloc[one.id], f"{method}/{one.id}/"
+                if f"{prefix}{one.target}" in stored and results.privacy(data).may_show(one.id):
+                    yield Example(
+                        one.id,
+                        store[one.id],
+                        {
+                            int(key.removeprefix(prefix)): stored[key]
+                            for key in stored
+                            if key.startswith(prefix)
+                        },
+                        one.target,
+                        region_masks(row, Preprocessing.of(view)),
+                        row.label,
+                        softmax(stored_logits(predictions.loc[[one.id]])[0]),
+                        stored.get(f"infection/{one.id}"),
+                    )
+
+
+def examples(
+    results: Results, model: str, method: str, where: Tested, count: int | None = None
+) -> list[Example]:
+    return list(islice(_examples(results, model, method, where), count))

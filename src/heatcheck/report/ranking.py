@@ -4,7 +4,8 @@ A method that is scored by its own kind of perturbation wins unfairly. So a winn
 and beat the controls and its rivals under at least two ways of removing pixels.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -30,6 +31,12 @@ class Ranking:
 
     scores: pd.DataFrame
     groups: np.ndarray
+    schemes: Sequence[str] = SCHEMES
+    titles: dict[str, str] = field(default_factory=lambda: {name: one.title for name, one in METHODS.items()})
+
+    @property
+    def _needed(self) -> int:
+        return min(2, len(self.schemes))
 
     def values(self, method: str, column: str) -> np.ndarray:
         rows = self.scores[self.scores.method == method].set_index("id")
@@ -45,8 +52,8 @@ class Ranking:
     @cached_property
     def order(self) -> list[str]:
         """Methods and controls by their mean rank over the schemes, best first."""
-        means = self.scores.groupby("method", sort=False)[list(SCHEMES)].mean()
-        ranks = [means[name].rank(ascending=not METRICS[name].higher_is_better) for name in SCHEMES]
+        means = self.scores.groupby("method", sort=False)[list(self.schemes)].mean()
+        ranks = [means[name].rank(ascending=not METRICS[name].higher_is_better) for name in self.schemes]
         return list(pd.concat(ranks, axis=1).mean(axis=1).sort_values(kind="stable").index)
 
     @property
@@ -56,7 +63,9 @@ class Ranking:
     def is_sane(self, method: str) -> bool:
         weights, other_class = (self.mean(method, name).value for name in SANITY_LIMITS)
         # A map that only flips its sign still ignores the weights. For another class, flipping is right.
-        return abs(weights) < SANITY_LIMITS["sanity_weights"] and other_class < SANITY_LIMITS["sanity_class"]
+        return not (
+            abs(weights) >= SANITY_LIMITS["sanity_weights"] or other_class >= SANITY_LIMITS["sanity_class"]
+        )
 
     @cached_property
     def _tests(self) -> dict[tuple[str, str, str], dict[str, Any]]:
@@ -67,7 +76,7 @@ class Ranking:
         keys = [
             (*pair, scheme)
             for pair in sorted(pairs, key=lambda p: self.order.index(p[0]))
-            for scheme in SCHEMES
+            for scheme in self.schemes
         ]
         tests = [
             paired_t(self.values(one, name), self.values(other, name), self.groups)
@@ -87,49 +96,61 @@ class Ranking:
     def wins(self, method: str, others: list[str] | tuple[str, ...]) -> int:
         """Under how many schemes the method beats all the others."""
         return sum(
-            all(self.beats(method, other, name) for other in others if other != method) for name in SCHEMES
+            all(self.beats(method, other, name) for other in others if other != method)
+            for name in self.schemes
         )
 
     @cached_property
     def trusted(self) -> list[str]:
-        return [name for name in self.methods if self.is_sane(name) and self.wins(name, CONTROLS) >= 2]
+        return [
+            name for name in self.methods if self.is_sane(name) and self.wins(name, CONTROLS) >= self._needed
+        ]
 
     @property
     def winner(self) -> str | None:
         rivals = [*CONTROLS, *filter(self.is_sane, self.methods)]
-        return next((name for name in self.trusted if self.wins(name, rivals) >= 2), None)
+        return next((name for name in self.trusted if self.wins(name, rivals) >= self._needed), None)
 
     def summary(self) -> str:
-        count, titles = len(set(self.groups)), ", ".join(METHODS[name].title for name in self.trusted)
+        count, trusted = len(set(self.groups)), ", ".join(self.titles[name] for name in self.trusted)
+        failed = ", ".join(self.titles[name] for name in self.methods if not self.is_sane(name))
+        gate = (
+            f" These barely change with the model's weights or the class, and are ruled out: {failed}."
+            * bool(failed)
+        )
+        how = f"in {self._needed} or more of {len(self.schemes)} tests of faithfulness"
         if count < 2:
             return "No clear winner: one image or patient cannot rank methods. Give 30 or more."
         if self.winner and len(self.methods) == 1:
-            return f"{titles} passes the sanity gate and beats the controls under 2 or more schemes."
+            return f"{trusted} beats the controls {how}."
         if self.winner:
-            return (
-                f"{METHODS[self.winner].title} is the most faithful: it passes the sanity gate, and beats "
-                "the controls and every other method that passes under at least two removal schemes."
-            )
+            return f"{self.titles[self.winner]} is the most faithful: it beats the controls and its rivals {how}.{gate}"
         if self.trusted:
-            return f"No clear winner. Sane and better than the controls, but not than every rival: {titles}."
+            return (
+                f"No clear winner. Better than the controls {how}, but not than every rival: {trusted}.{gate}"
+            )
         few = f" With {count} independent images only a large difference could show." * (count < 30)
-        return f"No clear winner: no method both passes the sanity gate and beats the controls twice.{few}"
+        return (
+            f"No clear winner: no method beats all the controls {how}, so none of these maps is shown to "
+            f"reflect "
+            f"the model. {self.titles[self.methods[0]]} ranks first.{gate}{few}"
+        )
 
     def table(self) -> Table:
         rows = []
         for method in self.order:
-            row: dict[str, Any] = {"Map": METHODS[method].title}
-            row |= {heading(name): self.mean(method, name) for name in SCHEMES}
+            row: dict[str, Any] = {"Map": self.titles[method]}
+            row |= {heading(name): self.mean(method, name) for name in self.schemes}
             row["Empty maps"] = int(self.values(method, "empty").sum())
             if method not in CONTROLS:
-                row["Beats all controls"] = f"{self.wins(method, CONTROLS)} of {len(SCHEMES)} schemes"
+                row["Beats all controls"] = f"{self.wins(method, CONTROLS)} of {len(self.schemes)} schemes"
                 row["Sanity gate"] = "passed" if self.is_sane(method) else "failed"
             rows.append(row)
         return Table("Maps by their mean rank over three ways of removing pixels, with 95% intervals.", rows)
 
     def test_table(self) -> Table:
         rows = [
-            {"Map": METHODS[one].title, "Against": METHODS[other].title, "Metric": heading(scheme), **result}
+            {"Map": self.titles[one], "Against": self.titles[other], "Metric": heading(scheme), **result}
             for (one, other, scheme), result in self._tests.items()
         ]
         return Table("Paired t-tests over independent images, Holm-adjusted together.", rows)
@@ -137,7 +158,7 @@ class Ranking:
     def means_table(self, caption: str, metrics: list[str], prefix: str = "") -> Table:
         """Other scores, of the maps that have them."""
         rows = [
-            {"Map": METHODS[method].title, "Images": count}
+            {"Map": self.titles[method], "Images": count}
             | {heading(name): self.mean(method, prefix + name) for name in metrics}
             for method in self.order
             if (count := int(np.isfinite(self.values(method, prefix + metrics[0])).sum()))

@@ -99,6 +99,7 @@ def name_problems(study: Study, written: Study) -> Iterator[str]:
     subjects = [on for one in (study, written) for name in one.models for on in one.tested_on(name)]
     found = {f"external.{name}": _among("model", one.models, models) for name, one in study.external.items()}
     found |= {f"sweeps.{name}": _among("model", one.model, models) for name, one in study.sweeps.items()}
+    found["report.models"] = _among("model", study.report.models, models)
     for name, batch in study.batches.items():
         found[f"heatmaps ({name})"] = [
             *_among("model", batch.models, models | study.trained),

@@ -11,6 +11,7 @@ Kind = TypeVar("Kind", Table, Figure)
 _TABLES = {
     "classification": "Test performance. F1 and AUC are means over the classes.",
     "per_class": "Test performance by class.",
+    "thresholds": "Each finding at a threshold on its scaled probability, fixed on validation images.",
     "calibration": "Calibration as trained, and scaled by a temperature fitted on validation images.",
     "comparisons": "Paired differences in test accuracy, as a mean over groups. P-values are Holm-adjusted.",
     "heatmaps": "Heatmap scores beside three maps that know nothing of the model. Images: counts by column.",
@@ -31,6 +32,9 @@ _FIGURES = {
     "heatmap_scores": "Heatmap scores beside the controls, with 95% intervals.",
     "confusion": "Confusion matrices of the test images, shaded by row.",
     "roc": "ROC curves of each class against the rest, with their mean AUC.",
+    "precision_recall": "Precision and sensitivity, with the average precision. A dot marks the threshold "
+    "fixed "
+    "on validation images, and a dotted line what guessing scores.",
     "reliability": "Reliability of the top class, with 95% intervals, in bins of five images or more.",
     "learning": "Learning curves, a line for each fold.",
     "worst_ssim": "The images that lose most at the smallest input size.",
@@ -40,7 +44,7 @@ _FIGURES = {
 def _completed(
     study: Study, own: Mapping[str, Kind], kind: type[Kind], captions: dict[str, str]
 ) -> dict[str, Kind]:
-    covered = {
+    covered: set[str] = {
         spec.kind for spec in own.values() if not (spec.models or spec.methods or spec.against or spec.on)
     }
     added = {}
@@ -48,7 +52,7 @@ def _completed(
         if name not in {*covered, *own}:
             values: dict[str, Any] = {"kind": name, "caption": captions[name]}
             if name.startswith("heatmap"):
-                scored = study.heatmaps.faithfulness if study.heatmaps else []
+                scored: list[str] = study.heatmaps.faithfulness if study.heatmaps else []
                 values |= {"metrics": ["iou", *scored], "regions": ["lung", "lesion", "box"]}
             added[name] = kind(**values)
     return {**own, **added}

@@ -29,6 +29,7 @@ BASIS_NOTICES = {
     "stand-in": "Stand-in data: indicative only.",
     "synthetic": "Synthetic data: no evidence about patients or about the paper.",
 }
+_EVERYTHING = Output(caption="")
 
 
 class UnmeasuredError(Exception):
@@ -137,7 +138,7 @@ class Stored:
             runs = [run for run in runs if run.balancing == self.study.models[run.model].balancing[0]]
         return [run._replace(on=spec.on) for run in runs if not run.on] if spec.on else runs
 
-    def methods(self, model: str, spec: Output) -> list[str]:
+    def methods(self, model: str, spec: Output = _EVERYTHING) -> list[str]:
         """The explainers that a table or figure selects, without the controls and the points of sweeps."""
         known = self.study.explainers(model, spec.on, spec.split).keys() - {
             one.method for one in self.study.points

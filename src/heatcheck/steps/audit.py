@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from heatcheck.audit.dataset import audit
-from heatcheck.audit.findings import save, write_table
+from heatcheck.audit.findings import save
 from heatcheck.files import read_csv
 
 
@@ -17,8 +17,6 @@ def run(
     seed: int,
     workers: int,
     findings: Path,
-    evidence: Path,
 ) -> None:
     found = audit(read_csv(manifest), np.load(fingerprints), read_csv(split), seed=seed, workers=workers)
-    write_table(findings, found)
-    save(evidence, found)
+    save(findings, found)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import keras
 import numpy as np
 import pandas as pd
 
@@ -14,14 +13,14 @@ from heatcheck.data.regions import region_mask
 from heatcheck.data.splits import interleaved
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, write_csv
-from heatcheck.models.inference import predict
 from heatcheck.models.loading import load
+from heatcheck.models.network import batches
 
 MOST_IMAGES = 300
 
 
 def blanked_logits(
-    network: keras.Model,
+    logits_of: Callable[[np.ndarray], np.ndarray],
     steps: Preprocessing,
     images: Callable[[np.ndarray], np.ndarray],
     rows: pd.DataFrame,
@@ -41,12 +40,10 @@ def blanked_logits(
                 break
         if masks:
             ids, kept = np.array(list(masks)), ~np.stack(list(masks.values()))[..., None]
-
-            def inputs(batch: np.ndarray, ids: np.ndarray = ids, kept: np.ndarray = kept) -> np.ndarray:
-                return steps.normalised(images(ids[batch]) * kept[batch])
-
-            logits = predict(network, inputs, len(ids), f"blanking the {region}")
-            parts.append(with_logits(pd.DataFrame({"id": ids, "region": region}), logits))
+            logits = [
+                logits_of(steps.normalised(images(ids[part]) * kept[part])) for part in batches(len(ids), 64)
+            ]
+            parts.append(with_logits(pd.DataFrame({"id": ids, "region": region}), np.concatenate(logits)))
     return pd.concat(parts[1:] or parts)
 
 
@@ -55,5 +52,6 @@ def run(
 ) -> None:
     backend.configure(threads=threads)
     saved, rows = load(model), read_csv(manifest).iloc[read_csv(predictions).query("split == 'test'").id]
-    network = keras.Model(saved.model.input, saved.model.get_layer("logits").output)
-    write_csv(blanked, blanked_logits(network, saved.preprocessing, Store(store).__getitem__, rows, seed))
+    write_csv(
+        blanked, blanked_logits(saved.logits, saved.preprocessing, Store(store).__getitem__, rows, seed)
+    )

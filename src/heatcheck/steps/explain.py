@@ -11,13 +11,13 @@ from heatcheck.data.predictions import stored_logits
 from heatcheck.data.regions import found_lungs, region_masks, steps_for
 from heatcheck.data.splits import in_fold, interleaved
 from heatcheck.data.store import Store
-from heatcheck.explainers import CONTROLS
 from heatcheck.files import read_csv, read_json, whole, write_csv
 from heatcheck.metrics.examination import Examination
 from heatcheck.models.classifier import Classifier
 from heatcheck.models.loading import load
 from heatcheck.pli.rules import Rules
-from heatcheck.study.heatmaps import MAPS_KEPT, Heatmaps
+from heatcheck.study.heatmaps import MAPS_KEPT, MISTAKES_KEPT, Heatmaps
+from heatcheck.study.methods import CONTROLS
 from heatcheck.terminal import progress
 
 
@@ -79,7 +79,9 @@ def run(
     )
     chosen = chosen.iloc[interleaved(chosen.label, seed)[: settings.images]]
 
-    rows = []
+    later = chosen[MAPS_KEPT:]
+    mistakes = later[later.label.map(targets).fillna(later.predicted) != later.predicted]
+    keep, rows = {*chosen.id[:MAPS_KEPT], *mistakes.id[:MISTAKES_KEPT]}, []
     kept: dict[str, np.ndarray] = {}
     for rank, row in enumerate(progress(list(chosen.itertuples()), "heatmaps", unit="image")):
         target = targets.get(row.label, row.predicted) if settings.target == "label" else row.predicted
@@ -92,9 +94,9 @@ def run(
         for name, (method, options) in methods.items():
             drawn, scored = examine(method, options)
             rows.append({"id": row.id, "method": name, "target": target, **scored})
-            if rank < MAPS_KEPT and method not in CONTROLS:
+            if row.id in keep and method not in CONTROLS:
                 kept |= {f"{name}/{row.id}/{index}": heatmap for index, heatmap in drawn.items()}
-            if rank < MAPS_KEPT and name == "pli":
+            if row.id in keep and name == "pli":
                 kept[f"infection/{row.id}"] = pli.infection(
                     classifier, options["rules"], examine.pixels[None]
                 )[0]

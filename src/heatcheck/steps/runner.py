@@ -6,6 +6,7 @@ longer than training a small network.
 
 import multiprocessing
 import os
+import resource
 import sys
 import time
 import traceback
@@ -43,7 +44,9 @@ def _run(rule: str, name: str, arguments: dict[str, Any], log: Path, cores: int,
     divert(log, name)
     try:
         step = import_module(f"heatcheck.steps.{rule}").run
-        validate_call(step)(**arguments | ({"workers": cores} if "workers" in signature(step).parameters else {}))
+        validate_call(step)(
+            **arguments | ({"workers": cores} if "workers" in signature(step).parameters else {})
+        )
     except Exception as error:
         traceback.print_exc()
         unforeseen = f"{type(error).__name__}: {error}\nThe traceback is in {log.resolve()}"
@@ -51,6 +54,8 @@ def _run(rule: str, name: str, arguments: dict[str, Any], log: Path, cores: int,
             file.write(f"Error in {name}: {error if isinstance(error, InputError) else unforeseen}\n")
         sys.exit(1)
     say(f"done in {time.perf_counter() - started:.0f} s")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
+    print(f"Used {time.process_time():.1f} s of CPU and {peak:.2f} GB", flush=True)
 
 
 def _plain(value: Any) -> Any:

@@ -20,7 +20,7 @@ from heatcheck.terminal import progress
 def _finder(model: Path | None) -> Callable[[np.ndarray], np.ndarray]:
     """From images (N, S, S, 1) to the chance that each pixel is lung, (N, S, S)."""
     if model is None:
-        return lambda images: np.float32([sobel_lungs(image[..., 0]) for image in images])
+        return lambda images: np.array([sobel_lungs(image[..., 0]) for image in images], np.float32)
     network = read_model(model)
     return lambda images: softmax(network.predict_on_batch(images), axis=-1)[..., 1]
 

@@ -10,7 +10,8 @@ from heatcheck.study.pli import Pli
 
 Perturbation = Literal["noise", "brightness", "rotation"]
 MAIN = "main"
-MAPS_KEPT = 24  # A job scores all its images, and stores the maps of the first.
+# A job scores all its images, and stores the maps of the first, and of the first mistakes after those.
+MAPS_KEPT, MISTAKES_KEPT = 24, 12
 
 
 class Explainer(NamedTuple):

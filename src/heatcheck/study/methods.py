@@ -11,6 +11,7 @@ class Method(NamedTuple):
     """`library` is what `engine="reference"` runs. A test keeps `options` equal to the explainer's own."""
 
     title: str
+    work: str = ""
     options: tuple[str, ...] = ()
     library: str | None = None
 
@@ -20,21 +21,26 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "gradcam": Method("Grad-CAM", ("layer", "mapping"), "tf-keras-vis"),
-    "gradcam_pp": Method("Grad-CAM++", ("layer",), "tf-keras-vis"),
-    "layercam": Method("LayerCAM", ("layer",), "tf-keras-vis"),
-    "guided_gradcam": Method("Guided Grad-CAM", ("layer",)),
-    "saliency": Method("Saliency", (), "tf-keras-vis"),
-    "smoothgrad": Method("SmoothGrad", ("samples", "noise"), "tf-keras-vis"),
-    "integrated_gradients": Method("Integrated Gradients", ("baseline", "steps", "mapping")),
-    "deeplift": Method("DeepLIFT", ("baseline", "mapping")),
-    "occlusion": Method("Occlusion", ("patch", "stride", "baseline")),
-    "lime": Method(
-        "LIME", ("segments", "samples", "baseline", "surrogate", "penalty", "kernel_width"), "lime"
+    "gradcam": Method("Grad-CAM", "Selvaraju et al. 2017", ("layer", "mapping"), "tf-keras-vis"),
+    "gradcam_pp": Method("Grad-CAM++", "Chattopadhay et al. 2018", ("layer",), "tf-keras-vis"),
+    "layercam": Method("LayerCAM", "Jiang et al. 2021", ("layer",), "tf-keras-vis"),
+    "guided_gradcam": Method("Guided Grad-CAM", "Selvaraju et al. 2017", ("layer",)),
+    "saliency": Method("Saliency", "Simonyan et al. 2014", (), "tf-keras-vis"),
+    "smoothgrad": Method("SmoothGrad", "Smilkov et al. 2017", ("samples", "noise"), "tf-keras-vis"),
+    "integrated_gradients": Method(
+        "Integrated Gradients", "Sundararajan et al. 2017", ("baseline", "steps", "mapping")
     ),
-    "shap": Method("SHAP", ("segments", "samples", "baseline"), "shap"),
-    "pli": Method("PLI", ("rules",)),
-    "pli_gradcam": Method("PLI with Grad-CAM", ("rules", "layer")),
+    "deeplift": Method("DeepLIFT", "Shrikumar et al. 2017", ("baseline", "mapping")),
+    "occlusion": Method("Occlusion", "Zeiler and Fergus 2014", ("patch", "stride", "baseline")),
+    "lime": Method(
+        "LIME",
+        "Ribeiro et al. 2016",
+        ("segments", "samples", "baseline", "surrogate", "penalty", "kernel_width"),
+        "lime",
+    ),
+    "shap": Method("SHAP", "Lundberg and Lee 2017", ("segments", "samples", "baseline"), "shap"),
+    "pli": Method("PLI", "Ennab and Mcheick 2025", ("rules",)),
+    "pli_gradcam": Method("PLI with Grad-CAM", "Ennab and Mcheick 2025", ("rules", "layer")),
     "random": Method("Control: random"),
     "center": Method("Control: centre"),
     "edges": Method("Control: edges"),

@@ -50,7 +50,7 @@ class Trunk(Settings):
 
     @property
     def smallest(self) -> int:
-        """The least side of an input."""
+        """The least side of an input: five halvings, or what Inception-v4's unpadded convolutions need."""
         if self.architecture in SMALL:
             return 2 ** len(self.filters)
         return 75 if self.architecture == "inception_v4" else 32

@@ -102,7 +102,7 @@ class Table(Output):
         "dataset", "settings", "fidelity", "efficiency", "timings", "overlap", "segmentation", "grid",
         "classification", "per_class", "calibration", "outcomes", "comparisons", "deciders", "inputs",
         "per_image", "external", "heatmaps", "heatmap_tests", "agreement", "rules", "sweeps", "mapped",
-        "texture_search",
+        "texture_search", "thresholds",
     ]  # fmt: skip
 
 
@@ -111,5 +111,6 @@ class Figure(Output):
         "samples", "inputs", "superpixels", "fidelity", "worst_ssim", "learning", "per_class", "confusion",
         "roc", "reliability", "calibration", "metrics", "per_image", "margins", "heatmap_panel",
         "heatmap_gallery", "heatmap_classes", "heatmap_peaks", "heatmap_scores", "pixel_labels", "sweeps",
+        "precision_recall",
     ]  # fmt: skip
     peaks: int = Field(default=0, ge=0, le=10)

@@ -105,6 +105,18 @@ class Study(Settings):
         """`variants`, each followed by the classifiers that are built on it."""
         return [run._replace(on=on) for run in self.variants for on in ["", *self.deciders(run)]]
 
+    @property
+    def summarised(self) -> list[str]:
+        return [name for name in self.report.models or self.models if name in self.models]
+
+    @property
+    def audited(self) -> list[str]:
+        """The data sets that classifiers learn from."""
+        return list(dict.fromkeys(map(self.data_of, self.models)))
+
+    def first_network(self, model: str) -> Run:
+        return self.folds(self.repeats(model)[0])[0]
+
     def deciders(self, run: Run) -> list[str]:
         model = self.trained[run.model]
         return list(DECIDERS) if model.pli and run.balancing == model.balancing[0] else []

@@ -13,10 +13,12 @@ class Texture(Settings):
     """`form` is what the network gets: the five matrices as a picture, or their 64 features."""
 
     form: Literal["matrices", "features"] = "features"
-    levels: int = Field(32, ge=1, le=256)
-    distances: tuple[Reach, ...] = Field((1,), min_length=1)  # Between the pixels of a GLCM pair.
+    levels: int = Field(default=32, ge=1, le=256)
+    distances: tuple[Reach, ...] = Field(default=(1,), min_length=1)  # Between the pixels of a GLCM pair.
     radius: Reach = 1  # Of the square window of GLDM and NGTDM.
-    threshold: int = Field(0, ge=0, le=255)  # GLDM: the largest difference in level that counts as alike.
+    threshold: int = Field(
+        default=0, ge=0, le=255
+    )  # GLDM: the largest difference in level that counts as alike.
 
     @field_validator("distances")
     @classmethod

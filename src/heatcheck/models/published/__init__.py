@@ -11,7 +11,7 @@ from keras import KerasTensor
 from heatcheck.models.published import applications, inception
 from heatcheck.models.published.resnet60 import extra_stage, resnet60
 
-__all__ = ["SMALLEST", "TRUNKS", "extra_stage"]
+__all__ = ["TRUNKS", "extra_stage"]
 
 TRUNKS: dict[str, Callable[[KerasTensor, float], KerasTensor]] = {
     "resnet50": applications.resnet50,
@@ -22,5 +22,3 @@ TRUNKS: dict[str, Callable[[KerasTensor, float], KerasTensor]] = {
     "vgg19": applications.vgg19,
     "efficientnet_b0": applications.efficientnet_b0,
 }
-# The smallest input side: five halvings, or what Inception-v4's unpadded convolutions need.
-SMALLEST = dict.fromkeys(TRUNKS, 32) | {"inception_v4": 75}

@@ -21,6 +21,7 @@ KINDS: dict[str, Callable[[Results, Spec], Figure | None]] = {
     "per_class": classifiers.per_class,
     "confusion": classifiers.confusion,
     "roc": classifiers.roc,
+    "precision_recall": classifiers.precision_recall,
     "reliability": classifiers.reliability,
     "calibration": classifiers.calibration,
     "heatmap_panel": heatmaps.panel,

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from sklearn.metrics import roc_curve
+from sklearn.metrics import precision_recall_curve, roc_curve
 
 from heatcheck.metrics.calibration import confidence_bins
 from heatcheck.metrics.classification import TITLES, Evaluation
@@ -15,6 +15,7 @@ from heatcheck.report import style
 from heatcheck.report.figures.scores import bars
 from heatcheck.report.results import Results
 from heatcheck.report.table import Interval, text
+from heatcheck.report.tables.thresholds import operating_points
 from heatcheck.study.outputs import Figure as Spec
 from heatcheck.study.runs import Run
 
@@ -45,7 +46,7 @@ def learning(results: Results, spec: Spec) -> Figure:
             for fold, history in enumerate(results.history(run)):
                 hidden = "_" * bool(fold)  # Such a label stays out of the legend.
                 for index, curve in enumerate((column, f"val_{column}")):
-                    look = {"color": f"C{index}", "markersize": 2, "linewidth": 0.8}
+                    look: dict = {"color": f"C{index}", "markersize": 2, "linewidth": 0.8}
                     panel.plot(history.epoch, history[curve], ".-", label=hidden + curve, **look)
                 panel.axvline(
                     history.epoch[history.kept].item(), color=style.GREY, linestyle=":", label=f"{hidden}kept"
@@ -110,6 +111,36 @@ def roc(results: Results, spec: Spec) -> Figure:
     for index in range(len(labels)):
         axes[0].plot([], [], color=f"C{index}", label="class")
     style.legend(figure, axes[0], labels)
+    return figure
+
+
+def precision_recall(results: Results, spec: Spec) -> Figure:
+    runs = results.classifiers(spec)
+    figure, axes = style.panels(len(runs), _columns(runs), aspect=1.08, margin=0.6)
+    for panel, run in _titled(results, runs, axes):
+        evaluation, labels = results.evaluation(run, "test", True), results.labels(run)
+        for point in operating_points(results, run):
+            index = labels.index(point.label)
+            look: dict = {"color": f"C{index}"}
+            precision, recall, _ = precision_recall_curve(
+                evaluation.truth == index, evaluation.probabilities[:, index]
+            )
+            panel.step(
+                recall,
+                precision,
+                where="post",
+                label=f"{point.label}: {point.average_precision.value:.2f}",
+                **look,
+            )
+            panel.axhline(point.share, linestyle=":", linewidth=0.8, **look)
+            panel.plot(point.sensitivity.value, point.precision.value, "o", markersize=5, **look)
+        panel.set(
+            xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel="Sensitivity", ylabel="Precision", aspect="equal"
+        )
+        curves = panel.get_lines()[::3]
+        panel.legend(
+            curves, [str(one.get_label()) for one in curves], loc="lower left", fontsize=6, handlelength=1
+        )
     return figure
 
 

@@ -37,8 +37,8 @@ def _signed(found: dict[tuple[str, str], list[Example]]) -> bool:
 
 
 def _outline(panel: Axes, example: Example) -> None:
-    if example.lesion is not None and example.lesion.any():
-        panel.contour(example.lesion, [0.5], colors=style.COLOURS[4], linewidths=0.8)
+    if (lesion := example.masks.get("lesion", example.masks.get("box"))) is not None and lesion.any():
+        panel.contour(lesion, [0.5], colors=style.COLOURS[4], linewidths=0.8)
 
 
 def _overlay(panel: Axes, example: Example, signed: bool, title: str = "", target: int | None = None) -> None:
@@ -152,7 +152,11 @@ def pixel_labels(results: Results, spec: Spec) -> Figure | None:
             style.show(one, example.image, example.label if one is column[0] else "")
         drawn = column[1].imshow(example.infection, cmap="inferno", vmin=0.1, vmax=1)
         column[2].imshow(
-            rules.pixel_labels(example.infection), cmap=colours, vmin=0, vmax=2, interpolation="nearest"
+            rules.pixel_labels(np.asarray(example.infection)),
+            cmap=colours,
+            vmin=0,
+            vmax=2,
+            interpolation="nearest",
         )
         _outline(column[0], example)
     for one, name in zip(grid[:, 0], ["Image", "Defuzzified map", "Pixel labels"], strict=True):

@@ -32,7 +32,7 @@ def stages(results: Results, spec: Spec) -> Figure | None:
         style.show(column[0], original, row.label)
         if (lesion := annotation(row, "lesion")) is not None and lesion.any():
             column[0].contour(
-                resize(np.float32(lesion), *original.shape[:2]),
+                resize(lesion.astype(np.float32), *original.shape[:2]),
                 [0.5],
                 colors=style.COLOURS[4],
                 linewidths=0.8,

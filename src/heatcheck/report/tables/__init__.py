@@ -6,7 +6,17 @@ from heatcheck.report.results import Results
 from heatcheck.report.standard import tables_of
 from heatcheck.report.stored import BASIS_NOTICES
 from heatcheck.report.table import Rows, Table
-from heatcheck.report.tables import classifiers, comparisons, heatmaps, inputs, rules, setup, sweeps, texture
+from heatcheck.report.tables import (
+    classifiers,
+    comparisons,
+    heatmaps,
+    inputs,
+    rules,
+    setup,
+    sweeps,
+    texture,
+    thresholds,
+)
 from heatcheck.study.outputs import Output
 
 KINDS: dict[str, Callable[[Results, Output], Rows]] = {
@@ -23,6 +33,7 @@ KINDS: dict[str, Callable[[Results, Output], Rows]] = {
     "classification": classifiers.classification,
     "per_class": classifiers.per_class,
     "calibration": classifiers.calibration,
+    "thresholds": thresholds.thresholds,
     "outcomes": classifiers.outcomes,
     "external": classifiers.external,
     "comparisons": comparisons.accuracies,

@@ -44,7 +44,7 @@ def _rate(training: Training) -> str:
     return ", ".join(parts)
 
 
-def _described(model: Model) -> dict[str, str]:
+def described(model: Model) -> dict[str, str]:
     trunk, head, training = model.trunk, model.head, model.training
     tuned = {"all": "all", "none": "head only"}.get(trunk.tune, f"head, and from {trunk.tune}")
     layers = [
@@ -81,9 +81,9 @@ def _described(model: Model) -> dict[str, str]:
 
 
 def settings(results: Results, spec: Output) -> Rows:
-    described = {results.title(name): _described(results.study.models[name]) for name in results.models(spec)}
-    for parameter in next(iter(described.values()), []):
-        yield {"Parameter": parameter} | {title: values[parameter] for title, values in described.items()}
+    columns = {results.title(name): described(results.study.models[name]) for name in results.models(spec)}
+    for parameter in next(iter(columns.values()), []):
+        yield {"Parameter": parameter} | {title: values[parameter] for title, values in columns.items()}
 
 
 def fidelity(results: Results, spec: Output) -> Rows:

@@ -35,7 +35,8 @@ def mapped(results: Results, spec: Output) -> Rows:
         groups = results.images(results.study.data_of(model), spec.split).group.to_numpy()
         for method, pixels in product(results.methods(model, spec), quantities(spec)):
             if count(results, model, method, cells := pixels.model_copy(update={"direct": True})):
-                test = paired_t(*(values(results, model, method, one) for one in (pixels, cells)), groups)
+                ours, theirs = (values(results, model, method, one) for one in (pixels, cells))
+                test = paired_t(ours, theirs, groups)
                 metrics.append(pixels.metric)
                 rows.append(
                     {
