@@ -7,9 +7,15 @@ configfile: Path(workflow.basedir) / "config.yaml"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
 
 
 workdir: OUT
+
+
+if workflow.is_main_process and not workflow.dryrun:
+    for name, planned in PLAN.items():
+        check_cache(Path(planned.scale, name))
 
 
 rule all:
@@ -27,8 +33,10 @@ include: "workflow/rules/report.smk"
 onstart:
     for name, planned in PLAN.items():
         hold(f"{planned.scale}/{name}", wait=False)
+        restore_downloads(Path(planned.scale, name), planned.study.sets)
     ERRORS.unlink(missing_ok=True)
-    start_server({job.rule.name for job in workflow.dag.needrun_jobs()} - {"all"})
+    local = [job for job in workflow.dag.needrun_jobs() if workflow.local_exec or job.is_local]
+    start_server({job.rule.name for job in local} - {"all"}, GPUS)
 
 
 onsuccess:

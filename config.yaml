@@ -8,3 +8,6 @@ studies: []
 data: {}
 
 out: results
+
+# false keeps every job off the GPUs, and asks a cluster for none.
+gpu: true

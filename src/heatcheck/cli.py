@@ -47,9 +47,11 @@ def run(
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where results go.")] = Path("results"),
     cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
+    gpu: Annotated[bool, typer.Option(help="Whether jobs use GPUs, where there are any.")] = True,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
 ) -> None:
     """Run studies with Snakemake. Arguments after -- go to Snakemake, such as -- --dry-run."""
-    config: dict[str, object] = {"out": _absolute(str(out))}
+    config: dict[str, object] = {"out": _absolute(str(out)), "gpu": gpu}
     config["data"] = {name: _absolute(path) for name, path in _pairs(data, "--data").items()}
     if studies:
         config["studies"] = [_absolute(name) if Path(name).suffix else name for name in studies]
@@ -67,7 +69,9 @@ def run(
         "--configfile",
         str(file.resolve()),
     ]
-    command += ["--cores", str(cores or "all"), "--directory", str(out.resolve()), *context.obj]
+    command += ["--profile", str(SHIPPED / "profiles" / "slurm")] * slurm
+    command += ["--cores", str(cores or "all")] * bool(cores or not slurm)
+    command += ["--directory", str(out.resolve()), *context.obj]
     os.execv(sys.executable, command)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +46,15 @@ def whole(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         _remove(scratch)
+
+
+def is_sound_zip(path: Path) -> bool:
+    """Whether a checkpoint or model file exists, with every member matching its checksum."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return bool(archive.namelist()) and archive.testzip() is None
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return False
 
 
 def write_text(path: Path, text: str) -> None:

@@ -10,6 +10,10 @@ from heatcheck.study.models import DECIDERS
 class Folder:
     root: Path
 
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
     def source(self, data: str) -> Path:
         return self.root / "data" / data / "source"
 
@@ -38,7 +42,7 @@ class Folder:
         return self.root / "data" / data / f"dice-{segmenter}.csv"
 
     def lungs(self, data: str, segmenter: str) -> Path:
-        return self.root / "cache" / f"lungs-{data}-{segmenter}.npy"
+        return self.cache / f"lungs-{data}-{segmenter}.npy"
 
     def segmenter(self, name: str) -> Path:
         return self.root / "models" / "segmenters" / f"{name}.keras"
@@ -48,16 +52,16 @@ class Folder:
         return self.root / "data" / "gate.passed"
 
     def fingerprints(self, data: str) -> Path:
-        return self.root / "cache" / f"fingerprints-{data}.npy"
+        return self.cache / f"fingerprints-{data}.npy"
 
     def store(self, data: str, view: str) -> Path:
-        return self.root / "cache" / f"images-{data}-{view}.npy"
+        return self.cache / f"images-{data}-{view}.npy"
 
     def features(self, model: str) -> Path:
-        return self.root / "cache" / f"features-{model}.npz"
+        return self.cache / f"features-{model}.npz"
 
     def checkpoints(self, run: object) -> Path:
-        return self.root / "cache" / f"checkpoint-{run}"
+        return self.cache / f"checkpoint-{run}"
 
     def model(self, run: object) -> Path:
         return self.root / "models" / f"{run}.keras"

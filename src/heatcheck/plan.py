@@ -124,8 +124,8 @@ def _plan_study(file: Path, config: Config) -> tuple[Planned, set[str]]:
     return Planned(scale, study, copies, unavailable), {name for one in scales.values() for name in one.sets}
 
 
-def plan(values: dict[str, Any]) -> tuple[Path, dict[str, Planned]]:
-    """The results folder, and the studies by name. Relative paths start from the working directory."""
+def plan(values: dict[str, Any]) -> tuple[Config, dict[str, Planned]]:
+    """The checked config, and the studies by name. Relative paths start from the working directory."""
     config = validate(Config, values, "config")
     studies, names = {}, set(SOURCES)
     for name, file in _study_files(config.studies).items():
@@ -133,4 +133,4 @@ def plan(values: dict[str, Any]) -> tuple[Path, dict[str, Planned]]:
         names |= sets
     for name in config.data.keys() - names:
         raise InputError(f"config: data: {unknown('data set', name, sorted(names))}")
-    return Path(config.out).expanduser().resolve(), studies
+    return config, studies

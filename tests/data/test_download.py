@@ -1,13 +1,12 @@
 import hashlib
 import io
 import os
-import threading
 import zipfile
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import pytest
+from loopback import serving
 
 from heatcheck.data.sources import SOURCES, fetch, read_copy
 from heatcheck.errors import InputError
@@ -26,35 +25,15 @@ GOOD = archive(
 )
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        server = self.server
-        body = server.files.get(unquote(self.path), server.body)
-        server.paths.append(unquote(self.path))
-        asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        server.starts.append(asked)
-        start = asked if server.ranges else 0
-        self.send_response(server.status or (404 if not body else 206 if start else 200))
-        self.send_header("Content-Length", len(body) - start)
-        self.end_headers()
-        self.wfile.write(body[start : server.cut])
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def host(tmp_path, monkeypatch):
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    vars(server).update(body=GOOD, cut=None, status=None, ranges=True, starts=[], files={}, paths=[])
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("HEATCHECK_CACHE", str(tmp_path))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    url = f"http://127.0.0.1:{server.server_port}/data.zip"
-    monkeypatch.setitem(SOURCES, "radiography", replace(SOURCES["radiography"], url=url))
-    yield server
-    server.shutdown()
-    server.server_close()
+    with serving(GOOD) as server:
+        monkeypatch.setitem(
+            SOURCES, "radiography", replace(SOURCES["radiography"], url=f"{server.address}/data.zip")
+        )
+        yield server
 
 
 def test_a_source_is_downloaded_once_and_read_in_its_layout(host):
@@ -89,8 +68,12 @@ def test_without_the_host_one_line_says_what_to_fetch_and_following_it_works(hos
 
 @pytest.mark.parametrize(
     ("body", "message"),
-    [(b"<html>Sign in</html>", "not a ZIP"), (archive("other/1.png"), "is not a copy of")],
-    ids=["page", "layout"],
+    [
+        (b"<html>Sign in</html>", "not a ZIP"),
+        (archive("other/1.png"), "is not a copy of"),
+        (GOOD[:999] + bytes([GOOD[999] ^ 1]) + GOOD[1000:], "Bad CRC"),
+    ],
+    ids=["page", "layout", "altered"],
 )
 def test_a_wrong_download_is_refused_and_not_remembered(host, body, message):
     host.body = body
@@ -98,6 +81,28 @@ def test_a_wrong_download_is_refused_and_not_remembered(host, body, message):
         fetch("radiography")
     host.body = GOOD
     assert fetch("radiography")[1] == hashlib.sha256(GOOD).hexdigest()
+
+
+def test_a_rate_limit_is_waited_out(host):
+    host.refusals = [429]
+    assert fetch("radiography")[1] == hashlib.sha256(GOOD).hexdigest()
+
+
+def test_an_archive_cannot_write_outside_its_folder(host, tmp_path):
+    host.body = archive(
+        "Lung_Opacity/images/1.png", "../up.txt", "a/../../../over.txt", f"{tmp_path}/rooted.txt"
+    )
+    folder = fetch("radiography")[0]
+    assert [path.is_relative_to(folder) for path in tmp_path.rglob("*.txt")] == [True] * 3
+
+
+def test_a_damaged_or_missing_file_of_the_cache_is_restored(host):
+    first, second, *_ = fetch("radiography")[0].rglob("*.png")
+    content = first.read_bytes(), second.read_bytes()
+    first.write_bytes(bytes(len(content[0])))
+    second.unlink()
+    fetch("radiography")
+    assert (first.read_bytes(), second.read_bytes()) == content
 
 
 def test_a_later_download_must_match_the_recorded_checksum(host):
@@ -122,7 +127,7 @@ def site(host, monkeypatch):
         links = "".join(f"<a href='{quote(name)}'>{name}</a>" for name in ["../index.html", *names])
         host.files[f"/set/{folder}/index.html"] = links.encode()
         host.files |= {f"/set/{folder}/{name}": b"\x89PNG" + name.encode() for name in names}
-    top = f"http://127.0.0.1:{host.server_port}"
+    top = host.address
     source = replace(SOURCES["shenzhen"], url=f"{top}/set", lung_masks=f"{top}/lungs.zip")
     monkeypatch.setitem(SOURCES, "shenzhen", source)
     return host

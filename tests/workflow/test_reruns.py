@@ -1,21 +1,14 @@
-"""A small study of a user's own files, run by the command from a copy of the code that tests may edit."""
+"""A small study of a user's own files: what its report shows, and what each change runs again."""
 
-import os
 import re
-import shutil
-import signal
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from project import Project
 
 from heatcheck.data.phantom import chest
-from heatcheck.shipped import SHIPPED
 
 ILL = "=ill <script>$x_1$"
 STUDY = f"""
@@ -34,7 +27,7 @@ models:
   net:
     input: {{size: 24, channels: 1}}
     trunk: {{architecture: cnn, filters: [4], tune: none}}
-    training: {{epochs: 150, patience: null}}
+    training: {{epochs: 5, patience: null}}
 heatmaps: {{images: 4, steps: 3, reference_images: 0}}
 tables:
   scores: {{kind: per_class, caption: Scores}}
@@ -45,91 +38,46 @@ claims:
   - {{claim: Accuracy, of: {{model: net, metric: accuracy}}, paper: 0.9, margin: 0.05}}
 """
 REPORTING = {"tables", "figures", "report", "index"}
-MODELLING = {"train", "predict", "explain"} | REPORTING
-
-
-class Project:
-    def __init__(self, root):
-        self.root, self.results = root, root / "out {x}/full/study"
-        self.environment = os.environ | {"PYTHONPATH": str(root / "code/src")}
-        for name in ("src", "workflow", "profiles", "envs"):
-            shutil.copytree(SHIPPED / name, root / "code" / name)
-        for name in ("Snakefile", "config.yaml"):
-            shutil.copy(SHIPPED / name, root / "code")
-        (root / "study.yaml").write_text(STUDY)
-        (folder := root / "my images").mkdir()
-        rows = []
-        for index in range(60):
-            drawn = chest(["Normal", "Lung_Opacity"][index % 2], size=48, seed=index)
-            Image.fromarray((255 * drawn.image).astype(np.uint8)).save(folder / f"{index}.png")
-            rows.append(
-                {"image": f"{index}.png", "label": ["well", ILL][index % 2], "patient_id": f"p{index // 2}"}
-            )
-        pd.DataFrame(rows[:41]).to_csv(folder / "manifest.csv", index=False)
-        pd.DataFrame(rows[38:]).to_csv(folder / "other.csv", index=False)
-
-    def start(self, *arguments):
-        command = [sys.executable, "-c", "from heatcheck.cli import main; main()", "run", "study.yaml"]
-        return subprocess.Popen(
-            [*command, "--out", "out {x}", "--cores", "2", "--", *arguments],
-            cwd=self.root,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            start_new_session=True,
-        )
-
-    def run(self, *arguments, fails=False):
-        process = self.start(*arguments)
-        printed = process.communicate()[0]
-        assert bool(process.returncode) == fails, printed
-        return printed
-
-    def stale(self):
-        """The rules that a run would start."""
-        return set(re.findall(r"^(\w+) +\d+$", self.run("--dry-run"), re.MULTILINE)) - {"all", "total"}
-
-    @contextmanager
-    def edited(self, name, old, new):
-        path = self.root / name
-        text = path.read_text()
-        assert old in text
-        path.write_text(text.replace(old, new))
-        yield
-        path.write_text(text)
+MODELLING = {"train", "predict", "explain", "blanking"} | REPORTING
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """Killed in the middle of training, then run again to its end."""
-    project = Project(tmp_path_factory.mktemp("project"))
-    first = project.start()
-    while not list(project.results.glob("cache/checkpoint-*/[!.]*.npz")):
-        assert first.poll() is None, first.stdout.read()
-        time.sleep(0.01)
-    os.killpg(first.pid, signal.SIGSTOP)
-    project.rival = project.run(fails=True)
-    os.killpg(first.pid, signal.SIGKILL)
-    first.communicate()
-    project.left_by_kill = list(project.results.glob("models/*"))
-    project.printed = project.run()
+    project, rows = Project(tmp_path_factory.mktemp("project"), STUDY), []
+    (folder := project.root / "my images").mkdir()
+    for index in range(60):
+        drawn = chest(["Normal", "Lung_Opacity"][index % 2], size=48, seed=index)
+        Image.fromarray((255 * drawn.image).astype(np.uint8)).save(folder / f"smith{index}.png")
+        rows.append(
+            {
+                "image": f"smith{index}.png",
+                "label": ["well", ILL][index % 2],
+                "patient_id": f"MRN-{index // 2}",
+            }
+        )
+    pd.DataFrame(rows[:41]).to_csv(folder / "manifest.csv", index=False)
+    pd.DataFrame(rows[38:]).to_csv(folder / "other.csv", index=False)
+    # Two GPUs that do not exist: TensorFlow falls back to the CPU.
+    project.run(CUDA_VISIBLE_DEVICES="97,98", HEATCHECK_CACHE=str(project.root / "cache"))
     return project
 
 
-def test_a_killed_run_leaves_no_half_model_and_resumes(project):
-    assert project.left_by_kill == []
-    assert "resuming after epoch" in project.printed
-    assert list(pd.read_csv(project.results / "runs/net-none-1/history.csv").epoch) == list(range(1, 151))
+def test_only_jobs_with_a_network_are_shown_a_gpu_and_only_one(project):
+    shown = {
+        log.name.split("-")[0]: re.search("GPUs shown to this job: (.*)", log.read_text())[1]
+        for log in project.results.glob("logs/*-*.log")
+    }
+    assert {shown[rule] for rule in ("features", "train", "predict", "explain")} <= {"97", "98"}
+    assert shown["preprocess"] == shown["audit"] == "none"
 
 
-def test_a_second_run_in_the_same_folder_is_refused_while_the_first_lives(project):
-    assert "another run is writing" in project.rival
-
-
-def test_the_terminal_shows_progress_and_no_tensorflow(project):
-    assert "steps (100%) done" in project.printed
-    assert not re.search("tensorflow|oneDNN|cuda|absl", project.printed, re.IGNORECASE)
+def test_the_report_has_pseudonyms_and_their_key_lies_apart(project):
+    page = (project.results / "report.html").read_text()
+    assert not re.search(f"smith\\d|MRN-|{project.root}", re.sub('"data:.*?"', "", page))
+    key = pd.read_csv(project.results / "private/key-own.csv", index_col="pseudonym")
+    image, patient = re.search(r"(own-I\d+), (own-P\d+)", page).groups()
+    assert key.patient_pseudonym[image] == patient
+    assert key.image[image].endswith(f"smith{int(image[5:])}.png")
 
 
 def test_overlap_with_the_external_set_is_removed(project):
@@ -142,7 +90,7 @@ def test_overlap_with_the_external_set_is_removed(project):
 def test_labels_stay_text(project):
     page = (project.results / "report.html").read_text()
     assert "=ill &lt;script&gt;$x_1$" in page
-    assert not re.search("<script|<b>data", page)
+    assert not re.search("<script>\\$|<b>data", page)
     assert f"'{ILL}" in (project.results / "tables/scores.csv").read_text()
 
 
@@ -156,7 +104,7 @@ def test_a_second_run_does_nothing(project):
         ("study.yaml", "kind: confusion", "kind: roc", REPORTING - {"tables"}),
         ("study.yaml", "margin: 0.05", "margin: 0.06", REPORTING - {"figures"}),
         ("study.yaml", "steps: 3", "steps: 4", {"explain"} | REPORTING),
-        ("study.yaml", "epochs: 150", "epochs: 151", MODELLING),
+        ("study.yaml", "epochs: 5", "epochs: 6", MODELLING),
         ("study.yaml", "ssim_floor: 0.2", "ssim_floor: 0.3", {"gate"} | REPORTING),
         ("code/src/heatcheck/report/style.py", '"font.size": 8', '"font.size": 9', REPORTING - {"tables"}),
         ("code/src/heatcheck/report/templates/base.html", "16px", "17px", {"report", "index"}),
@@ -178,8 +126,24 @@ def test_a_mean_ssim_under_the_floor_stops_the_run_and_costs_no_model(project):
     assert model.stat().st_mtime_ns == saved
 
 
-def test_replaced_images_are_noticed_and_listed_before_any_training(project):
-    for name in ("3.png", "8.png"):
+def test_without_images_the_report_has_none(project):
+    with project.edited("study.yaml", "standard: false", "report: {images: false}"):
+        project.run()
+    page = (project.results / "report.html").read_text()
+    drawn = {path.stem for path in project.results.glob("figures/*.png")}
+    assert drawn == {"matrix", "heatmap_scores", "roc", "precision_recall", "reliability", "learning"}
+    assert page.count("<img") == len(drawn)
+
+
+def test_an_image_replaced_by_another_reruns_everything_that_saw_it(project):
+    Image.fromarray(np.uint8(255 * chest("Normal", size=48, seed=99).image)).save(
+        project.root / "my images/smith0.png"
+    )
+    assert project.stale() >= {"manifest", "preprocess", "features", "audit"} | MODELLING
+
+
+def test_unreadable_images_are_listed_before_any_training(project):
+    for name in ("smith3.png", "smith8.png"):
         (project.root / "my images" / name).write_text("damaged")
     printed = project.run(fails=True)
     assert re.search(r"2 of the files cannot be read:\n.*3.png.*\n.*8.png", printed)

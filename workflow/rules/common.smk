@@ -5,7 +5,9 @@ from heatcheck.errors import InputError
 from heatcheck.fingerprint import code_fingerprint
 from heatcheck.folder import Folder
 from heatcheck.plan import plan
+from heatcheck.steps import gpus
 from heatcheck.steps.locks import hold
+from heatcheck.steps.repairs import check_cache, restore_downloads
 from heatcheck.steps.runner import ERRORS, run_job, start_server
 from heatcheck.study.base import changed
 from heatcheck.study.models import Network
@@ -13,7 +15,7 @@ from heatcheck.study.runs import PATTERN, Run
 from heatcheck.terminal import say
 
 try:
-    OUT, PLAN = plan(config)
+    CONFIG, PLAN = plan(config)
 except InputError as error:
     sys.exit(f"Error: {error}")
 
@@ -21,6 +23,7 @@ except InputError as error:
 CHATTER = ("Select jobs", "Execute ", "Finished jobid")
 logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
+OUT = Path(CONFIG.out).expanduser().resolve()
 FILES = Folder(Path("{scale}", "{study}"))
 PROSE = ("citation", "assumptions", "deviations", "scales")
 

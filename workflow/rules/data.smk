@@ -3,6 +3,7 @@ rule download:
         folder=directory(FILES.source("{data}")),
     log:
         FILES.log("download-{data}"),
+    localrule: True
     params:
         source=lambda w: images(w).source,
         path=lambda w: own_copy(w)[0],
@@ -22,6 +23,8 @@ rule manifest:
     log:
         FILES.log("manifest-{data}"),
     threads: 4
+    resources:
+        **FOR_FILES,
     params:
         reading=lambda w: dump(images(w).read),
         labels=lambda w: images(w).labels,
@@ -41,6 +44,8 @@ rule split:
         split=FILES.split("{data}"),
     log:
         FILES.log("split-{data}"),
+    resources:
+        **FOR_FILES,
     params:
         shares=lambda w: dump(images(w).split),
         block=lambda w: images(w).block,
@@ -60,6 +65,8 @@ rule overlap:
         overlap=FILES.overlap("{data}"),
     log:
         FILES.log("overlap-{data}"),
+    resources:
+        **FOR_FILES,
     params:
         comparable_patient_ids=lambda w: images(w).comparable_patient_ids,
         block=lambda w: images(w).block,
@@ -78,6 +85,8 @@ rule preprocess:
     log:
         FILES.log("preprocess-{data}-{view}"),
     threads: 4
+    resources:
+        **FOR_FILES,
     params:
         # The number of channels does not shape the cache.
         view=lambda w: dump(view(w), exclude={"channels"}),
@@ -95,6 +104,7 @@ rule gate:
         passed=update(FILES.gate),
     log:
         FILES.log("gate"),
+    localrule: True
     params:
         floors=lambda w: [study(w).data[data].ssim_floor for data, _ in views(w)],
         watch_code=code_fingerprint("gate"),

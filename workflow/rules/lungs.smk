@@ -8,6 +8,8 @@ rule segmenter:
         FILES.log("segmenter-{segmenter}"),
     priority: 10_000
     threads: study_threads
+    resources:
+        **FOR_PREDICTING,
     params:
         settings=lambda w: dump(segmenter(w)),
         seed=seed,
@@ -28,6 +30,8 @@ rule segment:
     log:
         FILES.log("segment-{data}-{segmenter}"),
     threads: study_threads
+    resources:
+        **FOR_PREDICTING,
     params:
         size=lambda w: segmenter(w).size,
         threads=study_threads,

@@ -8,6 +8,8 @@ rule features:
         FILES.log("features-{model}"),
     priority: slowest_first
     threads: study_threads
+    resources:
+        **FOR_PREDICTING,
     params:
         network=lambda w: trunk(model(w)),
         seed=seed,
@@ -26,6 +28,8 @@ rule search:
     log:
         FILES.log("search-{data}-{view}"),
     threads: 4
+    resources:
+        **FOR_FILES,
     params:
         settings=lambda w: dump(study(w).texture_search),
         folds=lambda w: images(w).split.folds,
@@ -48,6 +52,8 @@ rule train:
         FILES.log("train-{run}"),
     priority: slowest_first
     threads: study_threads
+    resources:
+        **FOR_TRAINING,
     params:
         recipe=recipe,
         threads=study_threads,
@@ -66,6 +72,8 @@ rule predict:
     log:
         FILES.log("predict-{run}-{on}"),
     threads: study_threads
+    resources:
+        **FOR_PREDICTING,
     params:
         fold=fold,
         threads=study_threads,
@@ -87,6 +95,8 @@ rule pli:
         FILES.log("pli-{run}"),
     priority: slowest_first
     threads: study_threads
+    resources:
+        **FOR_EXPLAINING,
     params:
         settings=pli_settings,
         fold=fold,
@@ -108,6 +118,8 @@ rule explain:
         FILES.log("explain-{run}-{batch}"),
     priority: slowest_first
     threads: study_threads
+    resources:
+        **FOR_EXPLAINING,
     params:
         settings=lambda w: dump(batch(w), exclude={"seeds", "models"}),
         controls=draws_controls,

@@ -7,6 +7,8 @@ rule audit:
         findings=FILES.audit("{data}"),
     log:
         FILES.log("audit-{data}"),
+    resources:
+        **FOR_FILES,
     params:
         seed=seed,
         watch_code=code_fingerprint("audit"),
@@ -25,6 +27,8 @@ rule blanking:
     log:
         FILES.log("blanking-{run}"),
     threads: study_threads
+    resources:
+        **FOR_PREDICTING,
     params:
         seed=seed,
         threads=study_threads,
@@ -42,6 +46,8 @@ rule tables:
         claims=FILES.claims,
     log:
         FILES.log("tables"),
+    resources:
+        **FOR_FILES,
     params:
         study=lambda w: dump(study(w), exclude={"figures", *PROSE}),
         unavailable=lambda w: PLAN[w.study].unavailable,
@@ -58,6 +64,8 @@ rule figures:
         figures=directory(FILES.figures),
     log:
         FILES.log("figures"),
+    resources:
+        **FOR_FILES,
     params:
         study=lambda w: dump(study(w), exclude={"tables", "claims", *PROSE}),
         unavailable=lambda w: PLAN[w.study].unavailable,
@@ -81,6 +89,8 @@ rule report:
         entry=FILES.entry,
     log:
         FILES.log("report"),
+    resources:
+        **FOR_FILES,
     params:
         study=lambda w: dump(study(w), exclude={"scales"}),
         unavailable=lambda w: PLAN[w.study].unavailable,
@@ -96,6 +106,7 @@ rule index:
         index="{scale}/index.html",
     log:
         "{scale}/index.log",
+    localrule: True
     params:
         watch_code=code_fingerprint("index"),
     run:

@@ -4,10 +4,14 @@ import hashlib
 import html
 import re
 import zipfile
+import zlib
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote
 
 import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
 
 from heatcheck.errors import InputError
 from heatcheck.files import whole
@@ -15,6 +19,23 @@ from heatcheck.parallel import each
 from heatcheck.terminal import progress
 
 _TIMEOUT = (15, 60)
+
+
+def _get(url: str, **options: Any) -> requests.Response:
+    """A host that limits its rate is asked again, after as long as it says, up to two minutes."""
+    patience = Retry(
+        connect=0,
+        read=0,
+        status=3,
+        status_forcelist=[429],
+        backoff_factor=1,
+        retry_after_max=120,
+        raise_on_status=False,
+    )
+    session = requests.Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, HTTPAdapter(max_retries=patience))
+    return session.get(url, timeout=_TIMEOUT, **options)
 
 
 def sha256(path: Path) -> str:
@@ -27,7 +48,7 @@ def download(url: str, target: Path) -> None:
     part = target.with_name(f"{target.name}.part")
     have = part.stat().st_size if part.exists() else 0
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as reply:
+    with _get(url, headers=headers, stream=True) as reply:
         if not (have and reply.status_code == requests.codes.range_not_satisfiable):
             reply.raise_for_status()
             have = have if reply.status_code == requests.codes.partial_content else 0
@@ -41,7 +62,7 @@ def download(url: str, target: Path) -> None:
 
 def download_pictures(url: str, folder: Path) -> dict[str, str]:
     """Save the PNG files that `url`/index.html links to and `folder` lacks. Gives each name's SHA-256."""
-    reply = requests.get(f"{url}/index.html", timeout=_TIMEOUT)
+    reply = _get(f"{url}/index.html")
     reply.raise_for_status()
     links = re.findall(r"""href=['"]([^'"]+\.png)['"]""", reply.text, re.IGNORECASE)
     # Only a link's last part is used, so a page chooses neither the host nor the place on disk.
@@ -70,5 +91,5 @@ def unpack(archive: Path, folder: Path) -> None:
             scratch.mkdir()
             for member in progress(file.infolist(), f"unpacking {archive.name}", unit="file"):
                 file.extract(member, scratch)
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{archive} is not a whole ZIP archive ({error})") from None

@@ -19,6 +19,7 @@ from heatcheck.data.listing import Listing, list_images
 from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
 from heatcheck.files import cache_folder, whole, write_text
+from heatcheck.fingerprint import files_fingerprint
 
 
 @dataclass(frozen=True)
@@ -275,21 +276,25 @@ def _fetch_files(name: str, folder: Path, expected: str | None) -> str:
     return digest
 
 
+def _state(folder: Path) -> str:
+    return files_fingerprint(sorted(map(str, folder.rglob("*"))), "")
+
+
 def fetch(name: str) -> tuple[Path, str]:
     """A source's folder in the cache, downloaded on first use, and the SHA-256 of what was downloaded.
 
     Where the publisher gives no checksum, the first download with the right layout sets the one that later
-    downloads must match.
+    downloads must match. A folder that has changed since is replaced.
     """
     source = SOURCES[name]
     if not source.url:
         raise InputError(how_to_get(name))
     folder = cache_folder() / "data" / f"{name}-{source.version}"
-    record = Path(f"{folder}.sha256")
+    record, state = Path(f"{folder}.sha256"), Path(f"{folder}.state")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         recorded = record.read_text().strip() if record.exists() else None
-        if recorded and folder.exists():
+        if recorded and state.exists() and state.read_text() == _state(folder):
             return folder, recorded
         expected = source.sha256 or recorded
         if source.folders:
@@ -297,4 +302,5 @@ def fetch(name: str) -> tuple[Path, str]:
         else:
             digest = _fetch_archive(name, source.url, folder, expected, partial(_root, source))
         write_text(record, digest + "\n")
+        write_text(state, _state(folder))
     return folder, digest

@@ -8,7 +8,7 @@ import keras
 from filelock import FileLock
 
 from heatcheck.errors import InputError
-from heatcheck.files import cache_folder, whole
+from heatcheck.files import cache_folder, is_sound_zip, whole
 
 MEAN = (0.485, 0.456, 0.406)
 DEVIATION = (0.229, 0.224, 0.225)
@@ -19,7 +19,7 @@ def _converted(name: str) -> Path:
     path = cache_folder() / "weights" / f"{name}.keras"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
-        if not path.exists():
+        if not is_sound_zip(path):
             # Keras seeds new layers from this generator, and a first run must draw what later ones do.
             generator = random.getstate()
             import keras_hub

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from heatcheck.errors import InputError
-from heatcheck.files import whole
+from heatcheck.files import is_sound_zip, whole
 from heatcheck.fingerprint import code_fingerprint
 from heatcheck.models import schedule
 from heatcheck.models.inference import predict
@@ -106,7 +106,7 @@ def fit(
     changing = [variable for layer in model.layers if layer.trainable for variable in layer.variables]
     history: list[Epoch] = []
     kept: list[np.ndarray] = []
-    if checkpoint.exists():
+    if is_sound_zip(checkpoint):
         with np.load(checkpoint) as saved:
             history = json.loads(str(saved["history"]))
             _compile(model, settings, trunk, len(history) - 1)
@@ -114,6 +114,8 @@ def fit(
             for index, variable in enumerate(changing + model.optimizer.variables, len(kept)):
                 variable.assign(saved[f"arr_{index}"])
         say(f"resuming after epoch {len(history)}")
+    elif checkpoint.exists():
+        say("the checkpoint is damaged, so training starts again")
 
     next_checkpoint = 0.0
     while not schedule.finished(history, settings):

@@ -124,7 +124,10 @@ class Ranking:
         if self.winner and len(self.methods) == 1:
             return f"{trusted} beats the controls {how}."
         if self.winner:
-            return f"{self.titles[self.winner]} is the most faithful: it beats the controls and its rivals {how}.{gate}"
+            return (
+                f"{self.titles[self.winner]} is the most faithful: it beats the controls and its rivals "
+                f"{how}.{gate}"
+            )
         if self.trusted:
             return (
                 f"No clear winner. Better than the controls {how}, but not than every rival: {trusted}.{gate}"

@@ -10,7 +10,9 @@ import resource
 import sys
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from importlib import import_module
 from inspect import signature
 from multiprocessing import connection, forkserver
@@ -21,41 +23,75 @@ from pydantic import validate_call
 
 from heatcheck import libraries
 from heatcheck.errors import InputError
+from heatcheck.steps import gpus, seals
 from heatcheck.steps.locks import hold
 from heatcheck.terminal import divert, errors_to, say
 
 # Jobs leave their errors here, so that the workflow can print them last, below Snakemake's own account.
 ERRORS = Path(".snakemake/heatcheck-errors.txt")
 _IMPORTS = Path(".snakemake/heatcheck-imports.log")
+_local_gpus: list[str] = []
 
 
-def start_server(rules: Iterable[str]) -> None:
+@dataclass(frozen=True)
+class _Job:
+    """`gpus` are those to take one of. None hides all, and without any it uses what it is shown."""
+
+    rule: str
+    name: str
+    arguments: dict[str, Any]
+    inputs: list[str]
+    outputs: list[str]
+    log: Path
+    cores: int
+    gpus: list[str] | None
+
+
+def start_server(rules: Iterable[str], shared_gpus: Sequence[str] = ()) -> None:
     """Import these rules' steps for all the jobs to come."""
+    _local_gpus[:] = shared_gpus
     libraries.prepare(1)
     multiprocessing.set_forkserver_preload([__name__, *(f"heatcheck.steps.{rule}" for rule in sorted(rules))])
     with errors_to(_IMPORTS):
         forkserver.ensure_running()
 
 
-def _run(rule: str, name: str, arguments: dict[str, Any], log: Path, cores: int, screen: Any) -> None:
+def _call(job: _Job) -> None:
+    if job.gpus is None:
+        gpus.show_only("")
+    seals.verify(job.inputs)
+    seals.unseal(job.outputs)
+    with gpus.claim(job.gpus) if job.gpus else nullcontext():  # The lock lasts until the process ends.
+        print(
+            f"GPUs shown to this job: {os.environ.get('CUDA_VISIBLE_DEVICES', 'any') or 'none'}", flush=True
+        )
+        step = import_module(f"heatcheck.steps.{job.rule}").run
+        workers = {"workers": job.cores} if "workers" in signature(step).parameters else {}
+        validate_call(step)(**job.arguments | workers)
+    seals.seal(job.outputs)
+
+
+def _run(job: _Job, screen: Any) -> None:
     started = time.perf_counter()
     os.dup2(screen.fileno(), 2)
-    hold(str(log), wait=True)  # a job may outlive a killed Snakemake, and still be writing
-    divert(log, name)
+    hold(str(job.log), wait=True)  # a job may outlive a killed Snakemake, and still be writing
+    divert(job.log, job.name)
     try:
-        step = import_module(f"heatcheck.steps.{rule}").run
-        validate_call(step)(
-            **arguments | ({"workers": cores} if "workers" in signature(step).parameters else {})
-        )
+        _call(job)
     except Exception as error:
-        traceback.print_exc()
-        unforeseen = f"{type(error).__name__}: {error}\nThe traceback is in {log.resolve()}"
-        with ERRORS.open("a", encoding="utf-8") as file:
-            file.write(f"Error in {name}: {error if isinstance(error, InputError) else unforeseen}\n")
+        cause = f"{type(error).__name__}: {error}\nThe traceback is in {job.log.resolve()}"
+        message = f"Error in {job.name}: {error if isinstance(error, InputError) else cause}\n"
+        try:
+            traceback.print_exc()
+            with ERRORS.open("a", encoding="utf-8") as file:
+                file.write(message)
+        except OSError:  # the disk is full
+            os.write(screen.fileno(), message.encode())
         sys.exit(1)
-    say(f"done in {time.perf_counter() - started:.0f} s")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
-    print(f"Used {time.process_time():.1f} s of CPU and {peak:.2f} GB", flush=True)
+    with suppress(OSError):
+        say(f"done in {time.perf_counter() - started:.0f} s")
+        print(f"Used {time.process_time():.1f} s of CPU and {peak:.2f} GB", flush=True)
 
 
 def _plain(value: Any) -> Any:
@@ -65,22 +101,28 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, str) else value
 
 
-def run_job(job: dict[str, Any]) -> None:
+def run_job(given: dict[str, Any]) -> None:
     """Call `run` of the step named like the rule, with the rule's named inputs, outputs and params.
 
-    `job` is the `locals()` of a rule's `run` block. Names that start with `watch` only trigger reruns. A step
-    with `workers` gets the job's cores.
+    `given` is the `locals()` of a rule's `run` block. Names that start with `watch` only trigger reruns. A
+    step with `workers` gets the job's cores.
     """
-    name = " ".join([job["rule"], *(value for key, value in job["wildcards"].items() if key != "scale")])
-    given = {**job["input"], **job["output"], **job["params"]}
-    arguments = {key: _plain(value) for key, value in given.items() if not key.startswith("watch")}
+    named = {**given["input"], **given["output"], **given["params"]}
+    job = _Job(
+        given["rule"],
+        " ".join([given["rule"], *(value for key, value in given["wildcards"].items() if key != "scale")]),
+        {key: _plain(value) for key, value in named.items() if not key.startswith("watch")},
+        _plain(given["input"]),
+        _plain(given["output"]),
+        Path(given["log"][0]),
+        given["threads"],
+        _local_gpus if given["resources"].get("gpu") else None,
+    )
     libraries.prepare(1)
     # A Connection is the standard way to hand a file descriptor, here the terminal, to a forked process.
     with connection.Connection(os.dup(2), readable=False) as screen:
-        process = multiprocessing.get_context("forkserver").Process(
-            target=_run, args=(job["rule"], name, arguments, Path(job["log"][0]), job["threads"], screen)
-        )
+        process = multiprocessing.get_context("forkserver").Process(target=_run, args=(job, screen))
         process.start()
     process.join()
     if process.exitcode:
-        raise ChildProcessError(f"{name} ended with status {process.exitcode}; its log is {job['log'][0]}")
+        raise ChildProcessError(f"{job.name} ended with status {process.exitcode}; its log is {job.log}")

@@ -17,6 +17,7 @@ class Config(Settings):
     studies: list[str] = []
     data: dict[Name, str] = {}
     out: str = "results"
+    gpu: bool = True
 
     @field_validator("studies", "data", mode="before")
     @classmethod
