@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -73,6 +73,20 @@ def run(
     command += ["--cores", str(cores or "all")] * bool(cores or not slurm)
     command += ["--directory", str(out.resolve()), *context.obj]
     os.execv(sys.executable, command)
+
+
+@app.command()
+def table(
+    study: Annotated[str, typer.Argument(help="The name of its folder in the results.")],
+    name: Annotated[str, typer.Argument(help="The table, named like its file.")],
+    scale: Annotated[str | None, typer.Option(help="Needed if the study has run at several.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The results folder.")] = Path("results"),
+    form: Annotated[Literal["markdown", "csv", "latex"], typer.Option("--format")] = "markdown",
+) -> None:
+    """Print one table, rebuilt from stored per-image results."""
+    from heatcheck.report.rebuilding import rebuild
+
+    print(getattr(rebuild(out, study, name, scale), form)(), end="")
 
 
 app.command()(new)

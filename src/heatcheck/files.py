@@ -74,11 +74,15 @@ def _defuse(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r'")) else cell
 
 
-def write_csv(path: Path, frame: pd.DataFrame) -> None:
-    """Write a table. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def as_csv(frame: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = frame.select_dtypes(exclude="number").columns
     safe = frame.assign(**{name: frame[name].map(_defuse) for name in text}).rename(columns=_defuse)
-    write_text(path, safe.to_csv(index=False, float_format="%.8g", lineterminator="\n"))
+    return safe.to_csv(index=False, float_format="%.8g", lineterminator="\n")
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    write_text(path, as_csv(frame))
 
 
 def read_csv(path: Path) -> pd.DataFrame:

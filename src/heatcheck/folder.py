@@ -106,6 +106,10 @@ class Folder:
         return self.root / "tables"
 
     @property
+    def settings(self) -> Path:
+        return self.root / "data" / "settings.json"
+
+    @property
     def printed(self) -> Path:
         """The tables' cells as text, for the report."""
         return self.root / "data" / "tables.json"

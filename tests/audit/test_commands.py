@@ -13,6 +13,7 @@ from heatcheck.cli import app
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import list_images
 from heatcheck.data.phantom import chest
+from heatcheck.data.splits import split
 from heatcheck.errors import InputError
 from heatcheck.files import write_csv
 from heatcheck.report.evidence import evidence
@@ -135,6 +136,14 @@ def test_slices_without_patient_ids_are_leakage_and_no_shortcut_until_the_study_
     assert not any(one.flagged for one in found.values())
     assert found["blocked_folds"].value > 0.3
     assert found["copies_across_split"].value == 0
+
+
+def test_a_study_that_left_leaking_images_out_is_told_so_and_has_no_leak(clean):
+    rows, prints = inspect(list_images(clean).rows, 1)
+    rows["split"] = ["train"] * 79 + ["test"] * 21
+    groups = rows.index.to_numpy() // 2
+    found = audit(rows, prints, pd.DataFrame({"group": groups, "split": split(rows, groups, 0.2, 0.2, 0)}))
+    assert {one.check: one.cases for one in found if one.flagged} == {"given_split": [[78]]}
 
 
 def drafted(out, *arguments):

@@ -53,9 +53,14 @@ def test_a_given_test_set_is_kept_and_validation_comes_from_training():
     assert pd.Series(names[:40]).value_counts().to_dict() == {"train": 32, "validation": 8}
 
 
-def test_splits_that_leak_or_lack_a_class_are_refused():
-    with pytest.raises(InputError, match=r"(?s)000.png \(train\).*049.png \(test\)"):
-        split(manifest(["train"] * 40 + ["test"] * 10), np.arange(50) % 49, 0.2, 0.15, 0)
+def test_a_leak_in_a_given_split_costs_the_training_image_and_not_the_test_image():
+    names = split(manifest(["train"] * 40 + ["test"] * 10), np.arange(50) % 49, 0.2, 0.15, 0)
+    assert (list(np.flatnonzero(names == "unused")), list(names[40:])) == ([0], ["test"] * 10)
+
+
+def test_splits_that_leak_widely_or_lack_a_class_are_refused():
+    with pytest.raises(InputError, match=r"(?s)000.png \(train\).*040.png \(test\)"):
+        split(manifest(["train"] * 40 + ["test"] * 10), np.arange(50) % 40, 0.2, 0.15, 0)
     with pytest.raises(InputError, match="25 images form 2 independent groups"):
         split(manifest([""] * 50), np.arange(50) % 4, 0.2, 0.15, 0)
 

@@ -12,7 +12,7 @@ from heatcheck.study.methods import CONTROLS, FITTED
 UNFITTED_METHODS = [name for name in METHODS if name not in FITTED]
 MODEL_METHODS = [name for name in UNFITTED_METHODS if name not in CONTROLS]
 CAMS = ["gradcam", "gradcam_pp", "layercam", "guided_gradcam"]
-_QUICK = {
+QUICK = {
     "smoothgrad": {"samples": 3},
     "integrated_gradients": {"steps": 4},
     "occlusion": {"patch": 0.5, "stride": 0.25},
@@ -23,7 +23,7 @@ _QUICK = {
 
 def quick(model, images, method, **options):
     """`explain` with few samples."""
-    return explain(model, images, method, **(_QUICK.get(method, {}) | options))
+    return explain(model, images, method, **(QUICK.get(method, {}) | options))
 
 
 def pictures(count=2, shape=(12, 12, 3), seed=0):

@@ -116,6 +116,7 @@ def test_only_steps_that_run_a_network_import_keras():
         "report",
         "index",
         "search",
+        "audit",
     ]
     modules = ["heatcheck", "heatcheck.cli", "heatcheck.plan", *(f"heatcheck.steps.{step}" for step in steps)]
     script = f"import sys, {', '.join(modules)}; print('keras' in sys.modules, 'tensorflow' in sys.modules)"

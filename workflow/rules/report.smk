@@ -44,6 +44,7 @@ rule tables:
         tables=directory(FILES.tables),
         printed=FILES.printed,
         claims=FILES.claims,
+        settings=FILES.settings,
     log:
         FILES.log("tables"),
     resources:

@@ -160,6 +160,12 @@ scales:
       reference_images: 2
     deviations:
       - Ultrasound stands in for CT. It has no patient ids, so splitting by image is not compared.
+      - Three folds at 96 px, with 30% for validation. Training takes 12 epochs at a rate of 0.0001, on oversampled classes.
+      - >-
+        ResNet60 starts from ResNet-50's ImageNet weights, of which it tunes none, and learns only its added stage and head.
+        ResNet-50 and EfficientNetB0 start from ImageNet and tune all layers, VGG16 its last block. GoogLeNet, Inception-v4 and VGG19 start
+        from scratch, so this run cannot rank the architectures fairly.
+      - 30 test images are explained, with 200 samples of LIME, occlusion at stride 5, and ten baselines for Deep SHAP.
 
   demo:
     threads: 1

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from heatcheck.audit.findings import Finding
-from heatcheck.audit.leakage import leakage
+from heatcheck.audit.leakage import leakage, left_out
 from heatcheck.audit.neighbours import blocked_folds
 from heatcheck.audit.shortcuts import shortcuts
 from heatcheck.data.grouping import blocks, join, known_keys, near_copies
@@ -24,9 +24,12 @@ def audit(
     That has a row for each of the manifest's, with `split`, `group` and perhaps `fold`.
     """
     copies, keys = near_copies(manifest, fingerprints), known_keys(manifest)
-    rows = manifest.assign(id=manifest.index, side=manifest.split, unit=join(keys, copies.pairs))
+    given = manifest.split.replace("", "train")
+    rows = manifest.assign(id=manifest.index, side=given, unit=join(keys, copies.pairs))
+    mended = []
     if split is not None:
         sides = split.split
+        mended = [left_out(rows.id[sides == "unused"])] * bool(manifest.split.any())
         if "fold" in split:
             sides = sides.mask(sides == "test", split.fold.map("fold {:.0f}".format))
         rows = rows.assign(side=sides, dealt=split.group)
@@ -36,6 +39,7 @@ def audit(
         keys.append(blocks(manifest.image, size).where(manifest.patient_id == "", ""))
     return [
         *leakage(rows, copies),
+        *mended,
         blocked_folds(rows, fingerprints, seed),
         *shortcuts(rows.assign(unit=join(keys, copies.pairs)), fingerprints, seed, workers),
     ]

@@ -120,10 +120,22 @@ def _across_sides(rows: pd.DataFrame) -> list[Finding]:
     return [copies, patients]
 
 
+def left_out(ids: pd.Series) -> Finding:
+    """The images that a study dropped to keep the split that came with the data."""
+    return _finding(
+        "given_split",
+        "Leaks in the given split",
+        [[one] for one in ids],
+        "{images} had a copy or their patient in a later part of the split, and were left out of this study.",
+        "The split that came with the data divides no patient and no copies.",
+        "This study's scores are free of that leak. Any other result on that split is not.",
+    )
+
+
 def leakage(manifest: pd.DataFrame, copies: Copies) -> list[Finding]:
     """`manifest.side` is each image's split or fold. A value counts the images that are involved."""
     rows = manifest.assign(family=join([manifest.digest], copies.pairs))
-    findings = [*_copies(rows, copies), *_across_sides(rows)]
+    findings = [*_copies(rows, copies), *_across_sides(rows[rows.side != "unused"])]
     for finding in findings[3:]:
         for picture in (picture for pictures in finding.pictures for picture in pictures):
             picture.caption = rows.side[picture.id]

@@ -8,6 +8,8 @@ import pandas as pd
 from heatcheck.data.manifest import SPLITS
 from heatcheck.errors import InputError
 
+_MOST_LEAKING = 0.2
+
 
 def partition(labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], seed: int) -> np.ndarray:
     """The index into `shares` of each image's part. Equal shares give folds.
@@ -85,16 +87,27 @@ def in_fold(rows: pd.DataFrame, fold: int) -> pd.DataFrame:
     return rows[["id", "label", "group"]].assign(split=names)
 
 
+def _without_leaks(manifest: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
+    """The given split. A group that it divides stays on its latest side only, so the test set stays whole."""
+    names = manifest.split.replace("", "train")
+    side = names.map(SPLITS.index)
+    leaking = side < side.groupby(groups).transform("max")
+    if leaking.sum() > _MOST_LEAKING * (names != "test").sum():
+        divided = np.isin(groups, groups[leaking])
+        rows = manifest.assign(split=names, joined=groups)[divided].sort_values("joined", kind="stable")
+        listed = "\n".join(f"  {row.image} ({row.split})" for row in rows.head(20).itertuples())
+        raise InputError(
+            f"The given split separates {len(rows)} images of one patient or copies, too many to leave out. "
+            f"Remove the split, and heatcheck draws one that does not leak.\n{listed}"
+        )
+    return names.mask(leaking, "unused").to_numpy(object, copy=True)
+
+
 def split(
     manifest: pd.DataFrame, groups: np.ndarray, validation: float, test: float, seed: int
 ) -> np.ndarray:
     """Each image's split. A split in the manifest is kept, and parts that it lacks are cut from training."""
-    names = manifest.split.replace("", "train").to_numpy(object, copy=True)
-    sides = pd.Series(names).groupby(groups).transform("nunique").to_numpy()
-    if (sides > 1).any():
-        leaks = manifest[sides > 1].assign(joined=groups[sides > 1]).sort_values("joined", kind="stable")
-        listed = "\n".join(f"  {row.image} ({row.split})" for row in leaks.head(20).itertuples())
-        raise InputError(f"The given split separates {len(leaks)} images of one patient or copies:\n{listed}")
+    names = _without_leaks(manifest, groups)
     missing = {
         name: share for name, share in (("validation", validation), ("test", test)) if name not in names
     }

@@ -36,6 +36,6 @@ class Store:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    def __getitem__(self, rows: np.ndarray | int) -> np.ndarray:
+    def __getitem__(self, rows: np.ndarray | slice | int) -> np.ndarray:
         # Mapped anew each time, so that pages read once do not stay in the process.
         return np.load(self.path, mmap_mode="r")[rows].astype(np.float32) / _WHITE

@@ -18,10 +18,12 @@ from heatcheck.data.series import anonymous, suggested_block
 from heatcheck.errors import InputError
 from heatcheck.intake.survey import Survey, survey
 from heatcheck.study.base import validate
+from heatcheck.study.data import Split
 from heatcheck.study.study import Study
 
 _FEWEST_IMAGES = 5
 _UNEVEN = 1.5
+_FOLDS, _ENOUGH_GROUPS = 5, 250
 _HEALTHY = r"(no|non|not|without)[ _-].*|normal|healthy|control|negative|benign|0|false|no"
 
 
@@ -103,14 +105,24 @@ def _external(found: Survey, ours: Survey, classes: list[str], out: Path) -> dic
     }
 
 
-def _try_split(ours: Survey, classes: list[str], block: int | None) -> None:
-    """Say now what would stop the run later."""
+def _split(ours: Survey, classes: list[str], block: int | None) -> Split:
+    """Folds where one test set would be small. Says now what would stop the run later."""
     used = ours.rows.label.isin(classes).to_numpy()
     rows = ours.rows[used].reset_index(drop=True)
+    groups = group_images(rows, ours.fingerprints[used], block)
+    fewest = pd.Series(groups).groupby(rows.label).nunique().min()
+    if not rows.split.any() and _FOLDS <= fewest < _ENOUGH_GROUPS:
+        return Split(folds=_FOLDS, validation=0.2)
+    shares = Split(validation=0.15, test=0.15 if rows.split.any() else 0.2)
     try:
-        splits.split(rows, group_images(rows, ours.fingerprints[used], block), 0.15, 0.2, 0)
+        if leaking := (splits.split(rows, groups, shares.validation, shares.test, 0) == "unused").sum():
+            print(
+                f"Your split divides patients or copies. The study leaves {leaking} images out to stop the "
+                f"leak."
+            )
     except InputError as error:
         print(f"\nThe study will stop until this is mended. {error}")
+    return shares
 
 
 def write_study(data: Path, externals: list[Path], reading: Reading, out: Path) -> None:
@@ -131,6 +143,7 @@ def write_study(data: Path, externals: list[Path], reading: Reading, out: Path) 
         title=" against ".join(classes[::-1]) if len(classes) == 2 else f"{len(classes)} classes",
         ours=described,
         classes=classes,
+        split=_split(ours, classes, described["block"]),
         own_split=ours.rows.split.any(),
         color=bool(ours.rows.color.mean() > 0.5),
         uneven=sizes.max() > _UNEVEN * sizes.min(),
@@ -146,7 +159,6 @@ def write_study(data: Path, externals: list[Path], reading: Reading, out: Path) 
         )
     if 0 < (share := ours.rows.color.mean()) <= 0.5:
         print(f"{share:.0%} of the images have colour. All are read as grey, unless you set color: true.")
-    _try_split(ours, classes, block)
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("x", encoding="utf-8") as file:
         file.write(text)

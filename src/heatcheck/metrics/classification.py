@@ -108,6 +108,18 @@ class Evaluation:
                 return np.column_stack([self._area(_average_precision, one) for one in range(hits.shape[1])])
         raise KeyError(metric)
 
+    def _binomial(self, metric: str, shares: np.ndarray, label: int | None) -> float:
+        """The variance over independent images, of the metrics that are shares or means of shares."""
+        actual, called = self.confusions[0].sum(axis=1), self.confusions[0].sum(axis=0)
+        counts = dict.fromkeys(["recall", "balanced_accuracy", "false_negative_rate"], actual)
+        counts |= {
+            "accuracy": actual.sum(),
+            "precision": called,
+            "false_positive_rate": actual.sum() - actual,
+        }
+        variances = ratio(np.atleast_1d(shares * (1 - shares)), np.asarray(counts.get(metric, 0)), 0)
+        return float(variances.mean() / len(variances) if label is None else variances[label])
+
     def estimate(self, metric: str, label: int | None = None) -> Estimate:
         """One of `TITLES`. Without `label`, a metric of `PER_CLASS` is the mean over classes."""
         if metric == "brier":
@@ -123,6 +135,7 @@ class Evaluation:
         if metric == "ece":
             return calibration_error(self.truth, self.probabilities, self.bootstrap)
         values = self._resampled(metric)
+        binomial = self._binomial(metric, values[0], label)
         if values.ndim == 1:
             groups = self.bootstrap.groups(np.arange(len(self.truth)))
         elif label is None:
@@ -132,4 +145,6 @@ class Evaluation:
             among = {"precision": self.predicted == label, "false_positive_rate": self.truth != label}
             groups = self.bootstrap.groups(among.get(metric, self.truth == label))
             values = values[:, label]
-        return Estimate(float(values[0]), values[1:], groups, (-1, 1) if metric == "mcc" else (0, 1))
+        return Estimate(
+            float(values[0]), values[1:], groups, (-1, 1) if metric == "mcc" else (0, 1), binomial=binomial
+        )

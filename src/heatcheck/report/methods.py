@@ -39,7 +39,8 @@ _FAMILIES = {
 
 def _images(results: Results, name: str) -> str:
     facts, data = read_json(results.folder.provenance(name)), results.study.data[name]
-    rows, own = results.images(name), (results.read(results.folder.manifest(name)).split != "").any()
+    rows = results.images(name).query("split != 'unused'")
+    own = (results.read(results.folder.manifest(name)).split != "").any()
     counts = ", ".join(f"{(rows.label == label).sum():,} {label}" for label in data.classes)
     origin = f" of {facts['title']} ({facts['credit']})" if "title" in facts else ""
     sizes = rows.split.value_counts()
@@ -61,21 +62,23 @@ def _images(results: Results, name: str) -> str:
 
 def _model(results: Results, name: str) -> str:
     model = results.study.models[name]
-    facts, training = described(model), model.training
+    facts, trunk, training = described(model), model.trunk, model.training
     source = "".join(f" ({work})" for family, work in _FAMILIES.items() if facts["Trunk"].startswith(family))
+    start = f"the ImageNet weights timm/{trunk.weights}" if trunk.weights else "random weights"
     network = (
-        f"a {facts['Trunk']} trunk{source} with initial weights: {facts['Initial weights']}"
-        if model.trunk.architecture != "none"
-        else "a perceptron"
+        f"a {facts['Trunk']} network{source} from {start}" if trunk.architecture != "none" else "a perceptron"
     )
-    strategy = STRATEGIES[model.balancing[0]].replace("SMOTE", "SMOTE-balanced")
+    layers = {"all": "All its layers were", "none": "Only its head was"}.get(trunk.tune)
+    extras = [
+        *[f"stopping after {training.patience} epochs without a better validation {training.monitor}"]
+        * bool(training.patience),
+        *[f"augmentation by {facts['Augmentation']}"] * bool(training.augmentation),
+        *[f"classes balanced ({STRATEGIES[model.balancing[0]]})"] * (model.balancing[0] != "none"),
+    ]
     return (
-        f"{results.title(name)} saw {facts['Sees']} ({facts['Input']}) through {network}. It was trained "
-        f"(layers: {facts['Trained layers']}) on {strategy if 'SMOTE' in strategy else strategy.lower()} "
-        f"classes "
-        f"with {facts['Learning rate']}, in batches of {training.batch_size}, for at most {training.epochs} "
-        f"epochs "
-        f"(early stopping: {facts['Early stopping']}; augmentation: {facts['Augmentation']})."
+        f"The model {results.title(name)} was {network}, given {facts['Sees']} ({facts['Input']}). "
+        f"{layers or f'Its layers from {trunk.tune} on were'} trained for at most {training.epochs} epochs "
+        f"in batches of {training.batch_size}, with " + "; ".join([facts["Learning rate"], *extras]) + "."
     )
 
 

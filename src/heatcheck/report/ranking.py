@@ -118,7 +118,7 @@ class Ranking:
             f" These barely change with the model's weights or the class, and are ruled out: {failed}."
             * bool(failed)
         )
-        how = f"in {self._needed} or more of {len(self.schemes)} tests of faithfulness"
+        how = f"in {self._needed} of {len(self.schemes)} tests of faithfulness"
         if count < 2:
             return "No clear winner: one image or patient cannot rank methods. Give 30 or more."
         if self.winner and len(self.methods) == 1:

@@ -41,7 +41,7 @@ def _accuracy(results: Results, run: Run) -> str:
     groups = rows.groupby("truth").group.nunique()
     if groups.min() < _FEW:
         text += (
-            f" {labels[groups.idxmin()]} has only {groups.min()} independent images or groups in this test, "
+            f" The class {labels[groups.idxmin()]} has only {groups.min()} independent images or groups, "
             "so read the intervals rather than the values."
         )
     return text

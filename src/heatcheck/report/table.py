@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from heatcheck.files import write_csv, write_text
+from heatcheck.files import as_csv, write_text
 from heatcheck.stats.bootstrap import Estimate
 from heatcheck.stats.paired import holm
 
@@ -109,6 +109,9 @@ class Table:
                 columns[name] = tuple(cells)
         return pd.DataFrame(columns | ({"Notice": self.notice} if self.notice else {}))
 
+    def csv(self) -> str:
+        return as_csv(self.frame())
+
     def markdown(self) -> str:
         header, *body = ([_markdown(cell) for cell in line] for line in (self.columns, *self.cells))
         lines = [f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *body)]
@@ -129,6 +132,6 @@ class Table:
         return "\n".join([*lines, ""])
 
     def save(self, stem: Path) -> None:
-        write_csv(stem.with_suffix(".csv"), self.frame())
+        write_text(stem.with_suffix(".csv"), self.csv())
         write_text(stem.with_suffix(".md"), self.markdown())
         write_text(stem.with_suffix(".tex"), self.latex())

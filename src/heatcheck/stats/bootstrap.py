@@ -30,7 +30,11 @@ def _wilson(share: float, count: float, z: float) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its resamples. `groups` counts the independent units behind it, `seeds` the trainings."""
+    """A value and its resamples. `groups` counts the independent units behind it, `seeds` the trainings.
+
+    `binomial` is the variance that a share would have over independent images. A few groups that happen to
+    agree must not make it look surer than that.
+    """
 
     value: float
     replicates: np.ndarray
@@ -38,6 +42,7 @@ class Estimate:
     bounds: tuple[float, float] | None = None
     seeds: int = 1
     floor: float = -np.inf
+    binomial: float = 0.0
 
     @cached_property
     def interval(self) -> tuple[float, float]:
@@ -59,7 +64,7 @@ class Estimate:
         if share * (1 - share) < 1e-9:
             low, high = _wilson(share, self.groups, 1.96)
         else:
-            low, high = _wilson(share, share * (1 - share) / max(deviation**2, 1e-18), z)
+            low, high = _wilson(share, share * (1 - share) / max(deviation**2, self.binomial, 1e-18), z)
         return bottom + span * max(low, 0), bottom + span * min(high, 1)
 
     @property
@@ -130,5 +135,7 @@ class Bootstrap:
         values = np.asarray(values, float)
         known = ~np.isnan(values)
         means = self.apply(lambda weights: ratio(weights @ np.where(known, values, 0), weights @ known))
-        is_share = np.isin(values[known], (0, 1)).all()
-        return Estimate(float(means[0]), means[1:], self.groups(known), (0, 1) if is_share else None)
+        estimate = Estimate(float(means[0]), means[1:], self.groups(known))
+        if not (known.any() and np.isin(values[known], (0, 1)).all()):
+            return estimate
+        return replace(estimate, bounds=(0, 1), binomial=means[0] * (1 - means[0]) / known.sum())

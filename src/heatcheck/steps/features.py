@@ -11,8 +11,9 @@ from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.data.store import Store
 from heatcheck.files import whole
 from heatcheck.models.architectures import build_trunk
-from heatcheck.models.inference import predict
+from heatcheck.models.network import batches, network_of
 from heatcheck.study.models import Network
+from heatcheck.terminal import progress
 
 
 def run(*, store: Path, network: Network, seed: int, threads: int, features: Path) -> None:
@@ -20,6 +21,9 @@ def run(*, store: Path, network: Network, seed: int, threads: int, features: Pat
     keras.utils.set_random_seed(seed)
     trunk, images, preprocessing = build_trunk(network), Store(store), Preprocessing.of(network.input)
     started = time.perf_counter()
-    values = predict(trunk, lambda rows: preprocessing.normalised(images[rows]), len(images), "frozen trunk")
+    # The explainers' network is the same function with less arithmetic. Its "logits" are the features.
+    folded = network_of(trunk, trunk.input.shape[1:])
+    parts = progress(list(batches(len(images), folded.batch_size(None))), "frozen trunk", unit="batch")
+    values = np.concatenate([folded.logits(preprocessing.normalised(images[part])) for part in parts])
     with whole(features) as scratch:
-        np.savez(scratch, values=values, seconds=time.perf_counter() - started)
+        np.savez(scratch, values=values[:, -folded.units :], seconds=time.perf_counter() - started)

@@ -9,6 +9,7 @@ from heatcheck.data.grouping import group_images
 from heatcheck.errors import InputError
 from heatcheck.files import read_csv, write_csv
 from heatcheck.study.data import Split
+from heatcheck.terminal import say
 
 
 def run(
@@ -24,6 +25,8 @@ def run(
     rows, units = rows[used], groups[used] if shares.unit == "group" else rows.id[used].to_numpy()
     if not shares.folds:
         table.loc[used, "split"] = splits.split(rows, units, shares.validation, shares.test, seed)
+        if leaking := (table.split[used] == "unused").sum():
+            say(f"leaving out {leaking} images that would leak across the given split")
     elif (rows.split != "").any():
         raise InputError("These images come with a split of their own, which folds would ignore: drop one.")
     else:

@@ -18,6 +18,7 @@ from heatcheck.report.tables import (
     thresholds,
 )
 from heatcheck.study.outputs import Output
+from heatcheck.study.outputs import Table as Spec
 
 KINDS: dict[str, Callable[[Results, Output], Rows]] = {
     "dataset": setup.dataset,
@@ -48,10 +49,11 @@ KINDS: dict[str, Callable[[Results, Output], Rows]] = {
 }
 
 
+def build_table(results: Results, spec: Spec) -> Table:
+    return Table(spec.caption, list(KINDS[spec.kind](results, spec)), BASIS_NOTICES[results.basis])
+
+
 def build_tables(results: Results) -> dict[str, Table]:
     """The study's tables by name, without those for which this run has no rows."""
-    tables = {
-        name: Table(spec.caption, list(KINDS[spec.kind](results, spec)), BASIS_NOTICES[results.basis])
-        for name, spec in tables_of(results.study).items()
-    }
+    tables = {name: build_table(results, spec) for name, spec in tables_of(results.study).items()}
     return {name: table for name, table in tables.items() if table.rows}

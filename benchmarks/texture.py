@@ -1,8 +1,6 @@
 """CPU time of five texture matrices and their features, beside pyradiomics or pictologics.
 
-    python -P benchmarks/radiomics.py pyradiomics IMAGE ...
-
-`-P` keeps this file from hiding pyradiomics, whose package has the same name.
+python benchmarks/texture.py [pyradiomics|pictologics] [IMAGE ...]
 """
 
 import argparse
@@ -17,6 +15,7 @@ os.environ |= dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_N
 import numpy as np
 from PIL import Image
 
+from heatcheck.data.phantom import chest
 from heatcheck.radiomics import features
 
 SIZE, LEVELS, ROUNDS = 256, 256, 15
@@ -66,19 +65,22 @@ def milliseconds(call: Call) -> float:
     return 1000 * (time.process_time() - start)
 
 
-def race(path: str, peer: str) -> np.ndarray:
+def race(image: Image.Image, peer: str) -> np.ndarray:
     """Times (rounds, contenders). They take turns, so that a busy machine slows all alike."""
-    levels = np.asarray(Image.open(path).convert("L").resize((SIZE, SIZE)), np.int32) + 1
+    levels = np.asarray(image.convert("L").resize((SIZE, SIZE)), np.int32) + 1
     calls = [PEERS[peer](levels), lambda: features(levels), lambda: features(levels, merge=True)]
     return np.array([[milliseconds(call) for call in calls] for _ in range(ROUNDS + 1)])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("peer", choices=PEERS)
-    parser.add_argument("images", nargs="+", help="8-bit images, resized to 256 px")
+    parser.add_argument("peer", choices=PEERS, nargs="?", default="pyradiomics")
+    parser.add_argument("images", nargs="*", help="8-bit images, resized to 256 px (default: a phantom)")
     arguments = parser.parse_args()
-    times = np.array([race(path, arguments.peer) for path in arguments.images])
+    phantom = Image.fromarray(np.uint8(255 * chest("COVID", size=SIZE, seed=0).image))
+    times = np.array(
+        [race(image, arguments.peer) for image in [*map(Image.open, arguments.images)] or [phantom]]
+    )
     usual = np.median(times[:, 1:], axis=1).mean(axis=0)
     for name, each, first in zip(
         [arguments.peer, "heatcheck", "heatcheck, merged"], usual, times[0, 0], strict=True
