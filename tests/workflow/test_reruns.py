@@ -77,7 +77,7 @@ def test_the_report_has_pseudonyms_and_their_key_lies_apart(project):
     key = pd.read_csv(project.results / "private/key-own.csv", index_col="pseudonym")
     image, patient = re.search(r"(own-I\d+), (own-P\d+)", page).groups()
     assert key.patient_pseudonym[image] == patient
-    assert key.image[image].endswith(f"smith{int(image[5:])}.png")
+    assert key.image[image] == pd.read_csv(project.results / "data/own/manifest.csv").image[int(image[5:])]
 
 
 def test_overlap_with_the_external_set_is_removed(project):

@@ -55,14 +55,21 @@ def steps_for(row: Any, preprocessing: Preprocessing, lungs: np.ndarray | None =
     return preprocessing.focused(region, lungs)
 
 
+def _fitted(mask: np.ndarray, row: Any, steps: Preprocessing) -> np.ndarray:
+    """A crop falls between the pixels of a coarse mask, so that is first brought to its image's size."""
+    if steps.crop:
+        mask = resize(mask.astype(np.float32), row.height, row.width, "nearest") > 0
+    return steps.fitted_mask(mask)
+
+
 def region_masks(row: Any, preprocessing: Preprocessing) -> dict[str, np.ndarray]:
     """The regions that a manifest row has, on the network's pixel grid."""
     steps, found = steps_for(row, preprocessing), {region: annotation(row, region) for region in REGIONS}
-    return {region: steps.fitted_mask(mask) for region, mask in found.items() if mask is not None}
+    return {region: _fitted(mask, row, steps) for region, mask in found.items() if mask is not None}
 
 
 def region_mask(row: Any, region: str, preprocessing: Preprocessing) -> np.ndarray:
     """One region on the network's pixel grid; all False if the row has none."""
     if (mask := annotation(row, region)) is None:
         return np.zeros((preprocessing.height, preprocessing.width), bool)
-    return steps_for(row, preprocessing).fitted_mask(mask)
+    return _fitted(mask, row, steps_for(row, preprocessing))
