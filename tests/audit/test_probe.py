@@ -61,4 +61,4 @@ def test_a_model_that_needs_no_lungs_is_flagged(cheats, accuracy, outside):
     assert (lung.flagged, lung.value) == (cheats, accuracy)
     assert (lesion.flagged, lesion.value) == (False, float(cheats))
     assert (attribution.flagged, attribution.value) == (cheats, pytest.approx(outside))
-    assert [row["Map"] for row in attribution.table] == ["Grad-CAM", "Control: random"]
+    assert [row["Map"] for row in attribution.table] == ["gradcam", "random"]

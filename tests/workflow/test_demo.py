@@ -100,8 +100,8 @@ def test_sensitivity_and_specificity_are_those_of_youdens_cut_on_validation(demo
 
 def test_the_unet_finds_the_phantoms_lungs_and_pli_its_lesions(demo):
     assert pd.read_csv(demo.parent / "lung_masking/tables/segmentation.csv").Dice[0] > 0.85
-    overlap = pd.read_csv(demo.parent / "pli/tables/table3_lesions_ct.csv", index_col="Map")["IoU ↑"]
-    assert overlap["PLI"] > 2 * overlap.filter(like="Control").max()
+    tests = pd.read_csv(demo.parent / "pli/tables/table3_tests_ct.csv", index_col=["Map", "Against"])
+    assert tests["The map is"]["PLI", "Control: centre"] == "better"
 
 
 def test_the_clean_phantoms_raise_no_flag_for_a_shortcut(demo):

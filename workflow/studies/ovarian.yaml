@@ -175,7 +175,7 @@ scales:
       tumours: &phantom
         source: null
         phantom: {kind: tumour, size: 80, slices: 2, counts: {benign: 120, malignant: 80}}
-        split: {folds: 2}
+        split: {folds: 2, validation: 0.25}
       slices: *phantom
     models:
       resnet60: &small
@@ -185,7 +185,7 @@ scales:
         head: {pooling: average, dense: []}
         training: {epochs: 8, learning_rate: 0.005}
       leaky: {<<: *small, title: "Small ResNet, split by image"}
-      vgg16: {<<: *small, title: Small CNN, trunk: {architecture: cnn, filters: [8, 16]}}
+      vgg16: {<<: *small, title: Small CNN, trunk: {architecture: cnn, filters: [8, 16]}, head: {pooling: max, batch_norm: true}}
       googlenet: null
       inception: null
       vgg19: null

@@ -1,5 +1,7 @@
 """Figures of heatmaps on their images."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
@@ -51,6 +53,11 @@ def _caption(results: Results, model: str, example: Example) -> str:
     return f"{example.label}\npredicted {results.classes(model)[example.chances.argmax()]}"
 
 
+def _name_row(first: Axes, results: Results, model: str, method: str) -> None:
+    titles = results.title(model), results.method_title(model, method)
+    first.set_ylabel("\n".join(textwrap.fill(title, 22) for title in titles))
+
+
 def panel(results: Results, spec: Spec) -> Figure | None:
     """A row an image: the image, then each method's map alone and over it."""
     if not (found := _by_method(results, spec, spec.images, models=1)):
@@ -87,7 +94,7 @@ def gallery(results: Results, spec: Spec) -> Figure | None:
             explains = results.classes(model)[example.target]
             other = f"\nmap for {explains}" * bool(example.target != example.chances.argmax())
             _overlay(one, example, signed, _caption(results, model, example) + other)
-        row[0].set_ylabel(f"{results.title(model)}\n{results.method_title(model, method)}")
+        _name_row(row[0], results, model, method)
     style.colour_bar(figure, grid.ravel(), signed)
     return figure
 
@@ -100,7 +107,7 @@ def classes(results: Results, spec: Spec) -> Figure | None:
     figure, grid = style.grid(len(found), 1 + max(len(one.maps) for (one,) in found.values()), aspect=1.02)
     for row, ((model, method), (example,)) in zip(grid, found.items(), strict=True):
         style.show(row[0], example.image, f"Input: {example.label}")
-        row[0].set_ylabel(f"{results.title(model)}\n{results.method_title(model, method)}")
+        _name_row(row[0], results, model, method)
         for one, index in zip(row[1:], example.maps, strict=False):
             _overlay(
                 one, example, signed, f"{results.classes(model)[index]}\n{example.chances[index]:.1%}", index
