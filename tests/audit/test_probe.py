@@ -57,7 +57,9 @@ def test_a_model_that_needs_no_lungs_is_flagged(cheats, accuracy, outside):
         rows.assign(method=method, lung_share_inside=share, lung_ssim=share)
         for method, share in shares.items()
     )
-    lung, lesion, attribution = model_findings(predictions, blanked, scores, {name: name for name in shares}, ["a", "b"])
+    lung, lesion, attribution = model_findings(
+        predictions, blanked, scores, {name: name for name in shares}, ["a", "b"]
+    )
     assert (lung.flagged, lung.value) == (cheats, accuracy)
     assert (lesion.flagged, lesion.value) == (False, float(cheats))
     assert (attribution.flagged, attribution.value) == (cheats, pytest.approx(outside))

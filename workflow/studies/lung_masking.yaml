@@ -60,7 +60,7 @@ heatmaps:
   also:
     crossed: {models: [segmented], input: original, perturbations: [], reference_images: 0}
     original: &unused {input: original, split: reserved, all_classes: true, faithfulness: [], perturbations: [], reference_images: 0}
-    segmented: {<<: *unused, input: segmented}
+    segmented: {<<: *unused, input: segmented, seeds: 3}
 
 tables:
   figure5_scores:
@@ -160,7 +160,7 @@ assumptions:
   - Rates, decay and L2 are not given. Ours are 0.0001, ten times that for the new layer, halved every five epochs, and 0.00005.
   - The paper stops early on the fold that it reports. Ours stops on a tenth of the training images.
   - Pretrained batch normalisation keeps its statistics and scales.
-  - Occlusion and LIME fill with black and explain the logit. Maps are those of the first fold's networks.
+  - Occlusion and LIME fill with black and explain the logit. Maps are those of the first fold's networks, and of three folds' on unused segmented images.
   - The images of Figures 6 to 10 are the first in a random order.
 
 scales:
@@ -224,6 +224,6 @@ scales:
       reference_images: 1
       also:
         original: &fewest {images: 3}
-        segmented: *fewest
+        segmented: {<<: *fewest, seeds: 1}
     deviations:
       - The images are a phantom, in two folds, and the networks are small stand-ins trained from scratch.

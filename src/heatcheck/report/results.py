@@ -152,6 +152,8 @@ class Results(Stored):
         """A quantity of the test images, or for preprocessing SSIM of all images."""
         q = self._resolved(quantity)
         if runs := self.runs_behind(q):
+            if q.split == "reserved":  # Every fold's network saw the same images, as repeated seeds do.
+                runs = [network for run in runs for network in self.study.folds(run)]
             return self.pooled(runs, lambda run: self._of_run(q, run))
         if q.segmenter:
             rows = self.images(data := self.study.segmenters[q.segmenter].data)

@@ -149,8 +149,11 @@ class Study(Settings):
         return {name: one for batch in batches for name, one in batch.explainers.items()}
 
     def explained(self, model: str, batch: Heatmaps) -> list[Run]:
-        """The networks that a job explains. The first fold stands for a cross-validated run."""
-        return [self.folds(run)[0] for run in self.repeats(model, on=batch.on)[: batch.seeds]]
+        """The networks that a job explains. On test images, which differ by fold, only the first fold's."""
+        folds = None if batch.split == "reserved" else 1
+        return [one for run in self.repeats(model, on=batch.on) for one in self.folds(run)[:folds]][
+            : batch.seeds
+        ]
 
     def _check_model(self, name: str, model: Model) -> None:
         if model.data is None and len(self.data) > 1:
