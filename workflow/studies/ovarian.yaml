@@ -135,7 +135,7 @@ scales:
     basis: stand-in
     threads: 1
     data:
-      tumours: {source: mmotu, split: {folds: 3, validation: 0.3}}
+      tumours: {source: mmotu, block: 3, split: {folds: 3, validation: 0.3}}
       slices: null
     models:
       resnet60:
@@ -159,7 +159,7 @@ scales:
       steps: 8
       reference_images: 2
     deviations:
-      - Ultrasound stands in for CT. It has no patient ids, so splitting by image is not compared.
+      - Ultrasound stands in for CT. It has no patient ids, so each three file numbers stay together, and splitting by image is not compared.
       - Three folds at 96 px, with 30% for validation. Training takes 12 epochs at a rate of 0.0001, on oversampled classes.
       - >-
         ResNet60 starts from ResNet-50's ImageNet weights, of which it tunes none, and learns only its added stage and head.

@@ -196,7 +196,7 @@ scales:
     data:
       tuberculosis: null
       covid: {source: radiography, classes: [Normal, COVID], limit: 1100}
-      breast: {source: mmotu, classes: [benign, malignant], split: {folds: 3, validation: 0.3}}
+      breast: {source: mmotu, block: 3, classes: [benign, malignant], split: {folds: 3, validation: 0.3}}
     texture_search:
       vary: {levels: [32, 64], distances: [[1], [1, 2]]}
     models:
@@ -224,7 +224,7 @@ scales:
     deviations:
       - >-
         COVID and Normal of the Radiography Database stand in for COVIDx, and cropped ovarian tumours in ultrasound,
-        oversampled and in three folds, for the MRI set. Nothing stands in for Shenzhen.
+        oversampled and in three folds of three file numbers a group, for the MRI set. Nothing stands in for Shenzhen.
       - Matrices come from 128 px images with at most 64 levels, and the baselines see 64 px. The tumours get the MLP and ResNet-50 only.
       - The CNNs train for at most 12 epochs, EfficientNetB0 at a rate of 0.001. Only the MLP and ResNet-50 on X-rays have three seeds.
       - 32 test images are explained, with 10 steps a curve. Integrated Gradients of a CNN takes 16 steps, or 8 from each of four baselines.

@@ -85,7 +85,7 @@ def blocked_folds(manifest: pd.DataFrame, prints: np.ndarray, seed: int) -> Find
         sentence += "still clearly higher." if flagged else "not clearly higher."
     proves = (
         "Neighbouring files are probably of one patient or one source, so a random split tests on what it "
-        "trained on. Give patient ids, or a longer `block` in the study file. Blocks only approximate "
+        "trained on. Give patient ids, or a longer block in the study file. Blocks only approximate "
         "patients."
         if found
         else "The gap is not clear. Images of one patient would still go unnoticed if their "

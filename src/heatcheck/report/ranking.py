@@ -132,7 +132,7 @@ class Ranking:
             return (
                 f"No clear winner. Better than the controls {how}, but not than every rival: {trusted}.{gate}"
             )
-        few = f" With {count} independent images only a large difference could show." * (count < 30)
+        few = f" With {count} independent images or groups only a large difference could show." * (count < 30)
         return (
             f"No clear winner: no method beats all the controls {how}, so none of these maps is shown to "
             f"reflect "

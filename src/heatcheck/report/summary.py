@@ -60,8 +60,9 @@ def _decisions(results: Results, run: Run) -> str:
             + "."
         )
     (one,) = points
+    several = " (the mean over folds)" * (len(results.study.folds(run)) > 1)
     return (
-        f"At a threshold of {one.threshold:.2f}, fixed on validation images, it finds "
+        f"At a threshold of {one.threshold:.2f}{several}, fixed on validation images, it finds "
         f"{_said(one.sensitivity)} "
         f"of the {one.label} images (sensitivity) and clears {_said(one.specificity)} of the others "
         f"(specificity). Of those it calls {one.label}, {_said(one.precision)} are (precision). Here "
