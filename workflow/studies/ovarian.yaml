@@ -135,16 +135,15 @@ scales:
     basis: stand-in
     threads: 1
     data:
-      tumours: {source: mmotu, block: 3, split: {folds: 3, validation: 0.3}}
-      slices: null
+      tumours: &ultrasound {source: mmotu, block: 3, split: {folds: 4, validation: 0.3}}
+      slices: *ultrasound
     models:
-      resnet60:
-        <<: &short
-          input: {size: 96}
-          training: {epochs: 12, learning_rate: 0.0001}
-          balancing: [oversample]
+      resnet60: &started
+        training: &brief {epochs: 6, learning_rate: 0.0001}
+        balancing: [oversample]
         trunk: {pretrained: true, tune: stage6_block1_conv1}
-      googlenet: *short
+      leaky: *started
+      googlenet: &short {input: {size: 96}, training: *brief, balancing: [oversample]}
       inception: *short
       vgg16: {<<: *short, trunk: {pretrained: true, tune: block5_conv1}}
       vgg19: *short
@@ -152,20 +151,27 @@ scales:
       efficientnet: {<<: *short, trunk: {pretrained: true}}
     heatmaps:
       methods:
-        lime: {samples: 200}
-        occlusion: {stride: 5}
-        deep_shap: {baseline: {training: 10}}
+        lime: {samples: 120, segments: 25}
+        occlusion: {patch: 28, stride: 28}
+        deep_shap: {baseline: {training: 6}}
+        smoothgrad: {samples: 10}
       images: 30
-      steps: 8
-      reference_images: 2
+      steps: 6
+      reference_images: 1
     deviations:
-      - Ultrasound stands in for CT. It has no patient ids, so each three file numbers stay together, and splitting by image is not compared.
-      - Three folds at 96 px, with 30% for validation. Training takes 12 epochs at a rate of 0.0001, on oversampled classes.
       - >-
-        ResNet60 starts from ResNet-50's ImageNet weights, of which it tunes none, and learns only its added stage and head.
-        ResNet-50 and EfficientNetB0 start from ImageNet and tune all layers, VGG16 its last block. GoogLeNet, Inception-v4 and VGG19 start
-        from scratch, so this run cannot rank the architectures fairly.
-      - 30 test images are explained, with 200 samples of LIME, occlusion at stride 5, and ten baselines for Deep SHAP.
+        Ultrasound stands in for CT. It has no patient ids, but neighbouring files often show one patient, so each three
+        file numbers are a group. Longer series still cross the split.
+      - Four folds, with 30% for validation. Training takes 6 epochs at a rate of 0.0001, on oversampled classes.
+      - >-
+        ResNet60 keeps ResNet-50's ImageNet weights frozen, and learns its added stage and head. Its input size was
+        chosen on the folds' validation images, each of which is a test image of another fold.
+      - >-
+        The rivals see 96 px. ResNet-50, EfficientNetB0 and VGG16 start from ImageNet, and the others from scratch, so
+        this run cannot rank the architectures fairly.
+      - >-
+        30 test images are explained, with 120 samples of LIME on 25 superpixels, occlusion patches of 28 px, six
+        baselines for Deep SHAP, and ten samples of SmoothGrad.
 
   demo:
     threads: 1
