@@ -54,5 +54,5 @@ def say(message: str) -> None:
 def progress(items: Iterable[Any] | None, what: str, **options: Any) -> tqdm:
     """A bar with the time left. When the screen is a file, it is a line a minute."""
     screen = _screen or sys.stderr
-    pace = {"delay": 1} if screen.isatty() else _IN_A_FILE
-    return tqdm(items, desc=_job + what, file=screen, leave=False, dynamic_ncols=True, **pace, **options)
+    pace = {"delay": 1, "leave": False} if screen.isatty() else _IN_A_FILE
+    return tqdm(items, desc=_job + what, file=screen, dynamic_ncols=True, **pace, **options)

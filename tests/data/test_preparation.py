@@ -7,7 +7,7 @@ from PIL import Image
 from skimage.metrics import structural_similarity
 
 from heatcheck.data.balancing import balance
-from heatcheck.data.fidelity import ssim
+from heatcheck.data.fidelity import restored, ssim
 from heatcheck.data.phantom import CLASSES, chest
 from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.data.store import Store, write_store
@@ -82,3 +82,14 @@ def test_ssim_is_that_of_a_plain_round_trip():
 def test_a_crop_keeps_the_centre():
     image = np.tile(np.arange(12, dtype=np.float32) / 11, (4, 1))
     np.testing.assert_allclose(Preprocessing(4, 4, 1, fit="crop").fitted(image)[..., 0], image[:, 4:8])
+
+
+@given(st.integers(7, 40), st.integers(7, 40), st.booleans(), st.integers(0, 99))
+def test_ssim_is_scikit_images_at_any_size_and_in_colour(height, width, color, seed):
+    image = (
+        np.random.default_rng(seed).random((height, width, 3) if color else (height, width), np.float32) ** 3
+    )
+    fitted = Preprocessing(12, 12, 3).fitted(image)
+    back = restored(fitted, image, "bilinear")
+    expected = structural_similarity(image, back, data_range=1, channel_axis=2 if color else None)
+    assert ssim(image, fitted, "bilinear") == pytest.approx(expected, abs=1e-5)

@@ -14,14 +14,15 @@ heatcheck="$root/.venv/bin/heatcheck"
 mkdir -p "$1" && cd "$1" && shift
 hostname localhost
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo  # With 127.0.0.1 alone, glibc tells Slurm that there is no IPv4.
 
 state="$(mktemp -d)" && chmod 755 "$state"
 trap 'cp "$state"/*.log .; rm -rf "$state"' EXIT
 mungekey --create --keyfile "$state/key"
 munged --force --key-file "$state/key" --socket "$state/munge" --pid-file "$state/munge.pid" \
   --log-file "$state/munge.log" --seed-file "$state/seed"
-export SLURM_CONF="$state/slurm.conf"
-cat > "$SLURM_CONF" <<CONF
+mount --bind "$state" /etc/slurm  # Seen only in here. The executor hides SLURM_CONF from its jobs.
+cat > /etc/slurm/slurm.conf <<CONF
 ClusterName=loopback
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root

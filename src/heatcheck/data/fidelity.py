@@ -1,7 +1,6 @@
 """What preprocessing loses: the SSIM of an image with its preprocessed self, resized back."""
 
 import numpy as np
-from skimage.metrics import structural_similarity
 
 from heatcheck.data.preprocessing import resize
 
@@ -13,11 +12,22 @@ def restored(fitted: np.ndarray, original: np.ndarray, interpolation: str) -> np
     )
 
 
+def _window_means(x: np.ndarray) -> np.ndarray:
+    """Over each 7 x 7 window that fits, as three pairs and a single."""
+    twos = x[:-1] + x[1:]
+    x = twos[:-5] + twos[2:-3] + twos[4:-1] + x[6:]
+    twos = x[:, :-1] + x[:, 1:]
+    return (twos[:, :-5] + twos[:, 2:-3] + twos[:, 4:-1] + x[:, 6:]) / 49
+
+
 def ssim(original: np.ndarray, fitted: np.ndarray, interpolation: str) -> float:
-    """Wang et al. 2004 with scikit-image's 7-pixel window; NaN for an image smaller than that."""
+    """Wang et al. 2004 as scikit-image computes it, only faster. NaN for an image under 7 pixels."""
     if min(original.shape[:2]) < 7:
         return np.nan
-    back = restored(fitted, original, interpolation)
-    return float(
-        structural_similarity(original, back, data_range=1, channel_axis=2 if back.ndim == 3 else None)
-    )
+    x, y = original, restored(fitted, original, interpolation)
+    mean_x, mean_y, squares, products = map(_window_means, (x, y, x * x + y * y, x * y))
+    crossed, squared = 2 * mean_x * mean_y, mean_x**2 + mean_y**2
+    luminance = (crossed + 0.01**2) / (squared + 0.01**2)
+    steadying = 0.03**2 * 48 / 49  # The variances are a sample's.
+    structure = (2 * products - crossed + steadying) / (squares - squared + steadying)
+    return float(np.mean(luminance * structure, dtype=np.float64))
