@@ -117,7 +117,9 @@ class Evaluation:
             "precision": called,
             "false_positive_rate": actual.sum() - actual,
         }
-        variances = ratio(np.atleast_1d(shares * (1 - shares)), np.asarray(counts.get(metric, 0)), 0)
+        count = np.asarray(counts.get(metric, 0))
+        shares = (np.nan_to_num(shares) * count + 0.5) / (count + 1)  # All right is still not certain.
+        variances = ratio(np.atleast_1d(shares * (1 - shares)), count, 0)
         return float(variances.mean() / len(variances) if label is None else variances[label])
 
     def estimate(self, metric: str, label: int | None = None) -> Estimate:

@@ -7,6 +7,7 @@ longer than training a small network.
 import multiprocessing
 import os
 import resource
+import shutil
 import sys
 import time
 import traceback
@@ -79,7 +80,9 @@ def _run(job: _Job, screen: Any) -> None:
     try:
         _call(job)
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}\nThe traceback is in {job.log.resolve()}"
+        # NumPy reports a full disk only as a short write.
+        room = f" ({shutil.disk_usage('.').free // 10**6:,} MB of disk are free)" * isinstance(error, OSError)
+        cause = f"{type(error).__name__}: {error}{room}\nThe traceback is in {job.log.resolve()}"
         message = f"Error in {job.name}: {error if isinstance(error, InputError) else cause}\n"
         try:
             traceback.print_exc()
