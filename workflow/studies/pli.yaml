@@ -282,11 +282,11 @@ scales:
       methods: {gradcam: {layer: block5_conv3}, pli_gradcam: {layer: block5_conv3}}
       images: 100
       faithfulness_images: 32
-      stability_images: 32
+      stability_images: 20
       steps: 8
       repeats: 2
       also:
-        sampled: {methods: {lime: &few {segments: 20, samples: 100}, shap: *few}, images: 32, stability_images: 8, repeats: 1}
+        sampled: {methods: {lime: &few {segments: 16, samples: 64}, shap: *few}, images: 30, stability_images: 6, repeats: 1}
         lesions: {images: 100}
     sweeps:
       training:
@@ -304,12 +304,12 @@ scales:
         Nine epochs in batches of 32: two of the head at a rate of 0.001, then the top four convolutions too, at 0.3 of
         the head's 0.0001.
       - >-
-        PLI was designed on these X-rays under an earlier split, whose training and validation images held 67 of
-        today's 157 test images. The CT sets had no part in its design.
+        PLI was partly designed on these X-rays under another split, whose training and validation images include some
+        of this run's test images. The CT sets had no part in its design.
       - Sweeps of training, resolution and depth use a frozen trunk without augmentation.
       - >-
-        100 test images are explained; 32 are scored for faithfulness (8 steps) and continuity. LIME and SHAP explain
-        32, with 20 superpixels and 100 samples, and 8 of them again for Figure 14.
+        100 test images are explained; 32 are scored for faithfulness (8 steps) and 20 for continuity. LIME and SHAP
+        explain 30, with 16 superpixels and 64 samples, and 6 of them again for Figure 14.
 
   demo:
     threads: 1
