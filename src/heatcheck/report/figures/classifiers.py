@@ -1,5 +1,6 @@
 """Figures with a panel for each classifier."""
 
+import textwrap
 from collections.abc import Iterator
 from itertools import cycle
 
@@ -26,9 +27,13 @@ def _columns(runs: list[Run]) -> int:
     return 3 if len(runs) in (3, 5, 6, 9) else 4
 
 
+def _title(results: Results, run: Run) -> str:
+    return "\n".join(textwrap.fill(line, 24) for line in results.variant_title(run, "\n").splitlines())
+
+
 def _titled(results: Results, runs: list[Run], axes: list[Axes]) -> Iterator[tuple[Axes, Run]]:
     for panel, run in zip(axes, runs, strict=True):
-        panel.set_title(results.variant_title(run, "\n"))
+        panel.set_title(_title(results, run))
         yield panel, run
 
 
@@ -51,7 +56,7 @@ def learning(results: Results, spec: Spec) -> Figure:
                 panel.axvline(
                     history.epoch[history.kept].item(), color=style.GREY, linestyle=":", label=f"{hidden}kept"
                 )
-            panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=results.variant_title(run, "\n"))
+            panel.set(xlabel="Epoch", ylabel=column.capitalize(), title=_title(results, run))
             panel.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     style.legend(figure, axes[0], ["Training", "Validation", "Epoch kept"])
     return figure
