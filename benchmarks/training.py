@@ -32,7 +32,7 @@ CASES = {
         "head": {"pooling": "flatten", "dense": [128]},
         "training": {"epochs": 20, "batch_size": 32, "learning_rate": 0.001, "patience": None},
     }),
-    "tuned": (400, 1.5, {
+    "tuned": (320, 1.5, {
         "input": {"size": 224},
         "trunk": {"architecture": "resnet50", "tune": "all"},
         "head": {"dense": []},
