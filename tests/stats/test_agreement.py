@@ -126,3 +126,9 @@ def test_merged_classes_add_their_probabilities():
     merged = rule.probabilities(np.log([[0.2, 0.3, 0.5], [0.5, 0.1, 0.4]]))
     np.testing.assert_allclose(merged, [[0.3, 0.7], [0.1, 0.9]])
     assert list(rule.predicted(merged)) == [0, 1]
+
+
+def test_a_large_effect_gets_the_t_tests_p_value_and_not_the_resamples_floor():
+    values = np.random.default_rng(0).normal(1.5, 1, 20)
+    expected = stats.ttest_1samp(values, 0).pvalue
+    assert np.log10(Bootstrap(range(20)).mean(values).p_value) == pytest.approx(np.log10(expected), abs=0.3)

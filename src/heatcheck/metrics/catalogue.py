@@ -53,6 +53,7 @@ STORED = METRICS | {
     "seconds": Metric("Seconds a map", False, "cost"),
     "residual": Metric("Share on empty cells", None, "cost"),
 }
+YES_OR_NO = ("hit_rate", "empty", "increase_in_confidence")
 
 
 def of_family(*families: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from scipy.special import softmax
 from heatcheck.data.predictions import stored_logits
 from heatcheck.files import read_json
 from heatcheck.metrics.calibration import Decision
-from heatcheck.metrics.catalogue import STORED
+from heatcheck.metrics.catalogue import STORED, YES_OR_NO
 from heatcheck.metrics.classification import Evaluation
 from heatcheck.report.stored import Stored, UnmeasuredError
 from heatcheck.stats.bootstrap import Bootstrap, Estimate, over_folds, over_seeds
@@ -144,7 +145,9 @@ class Results(Stored):
                 raise UnmeasuredError(
                     f"No explained image has a {q.region} mask." if q.region else "Not scored."
                 )
-            return self.bootstrap(self.images(self.data(run), q.split)).mean(values)
+            mean = self.bootstrap(self.images(self.data(run), q.split)).mean(values)
+            # A similarity that is always 1 is no count of successes.
+            return mean if q.metric in YES_OR_NO else replace(mean, bounds=None)
         label = None if q.label is None else self.labels(run).index(q.label)
         return self.evaluation(run, q.split).estimate(q.metric, label)
 

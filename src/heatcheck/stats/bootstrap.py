@@ -73,9 +73,13 @@ class Estimate:
         replicates = self.replicates[np.isfinite(self.replicates)]
         if self.groups < 2:
             return np.nan
-        tail = (min(np.sum(replicates <= 0), np.sum(replicates >= 0)) + 1) / (len(replicates) + 1)
-        z = stats.norm.isf(min(tail, 0.5)) * np.sqrt((self.groups - 1) / self.groups)
-        return float(2 * stats.t.sf(z, self.groups - 1))
+        beyond = min(np.sum(replicates <= 0), np.sum(replicates >= 0))
+        z = stats.norm.isf(min((beyond + 1) / (len(replicates) + 1), 0.5))
+        if not beyond and self.seeds < 3 and np.ptp(replicates) > 1e-12:
+            # Counting resamples has a floor, which after Holm's correction no effect could pass. The
+            # noise of seeds or folds has heavy tails, so there the floor stays.
+            z = max(z, abs(self.value) / replicates.std())
+        return float(2 * stats.t.sf(z * np.sqrt((self.groups - 1) / self.groups), self.groups - 1))
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(

@@ -102,7 +102,8 @@ def sweeps(results: Results, spec: Spec) -> Figure | None:
         panel.plot(value, "o-", color=(colour := f"C{order.index(sweep)}"))
         panel.vlines(range(len(points)), low, high, color=colour, linewidth=0.8)
         labels = [value_title(point.value) for point in points]
-        panel.set_xticks(range(len(points)), labels, fontsize=7 if sum(map(len, labels)) < 28 else 5.5)
+        slanted: dict = {"rotation": 25, "ha": "right"} if sum(map(len, labels)) >= 28 else {}
+        panel.set_xticks(range(len(points)), labels, fontsize=7, **slanted)
         panel.set(
             xlabel=setting,
             ylabel=shown,
