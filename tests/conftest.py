@@ -15,3 +15,8 @@ def real_data():
     if not os.environ.get("HEATCHECK_TEST_DATA"):
         pytest.skip("HEATCHECK_TEST_DATA is not set")
     return Path(os.environ["HEATCHECK_TEST_DATA"]).resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest folders first, so that neither process ends up working alone."""
+    items.sort(key=lambda item: {"workflow": 0, "explain": 1, "radiomics": 2}.get(item.path.parent.name, 3))

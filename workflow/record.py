@@ -1,4 +1,4 @@
-"""Copy a finished study into results/reference: `python workflow/record.py results/cpu/STUDY 'THE COMMAND'`.
+"""Copy a paper's run into results/reference: `python workflow/record.py results/cpu/STUDY 'THE COMMAND'`.
 
 It takes the per-image results, tables, claims, and the plots that show no image. It is meant for public
 data, as file names and patient ids stay in.
@@ -14,9 +14,9 @@ from pathlib import Path
 
 from heatcheck.data.manifest import FILE_COLUMNS
 from heatcheck.files import read_csv, whole, write_csv, write_json
-from heatcheck.report.rebuilding import reopen
 from heatcheck.report.standard import figures_of
 from heatcheck.shipped import SHIPPED
+from heatcheck.study.config import read_study
 
 KEPT = (
     "claims.csv", "tables/*.csv", "tables/*.md", "audit/findings-*.csv", "data/settings.json", "data/*/*.csv",
@@ -38,9 +38,8 @@ def _without_folders(manifest: Path) -> None:
 
 
 def record(run: Path, command: str) -> None:
-    plots = [
-        f"figures/{name}.pdf" for name, spec in figures_of(reopen(run).study).items() if spec.kind in PLOTS
-    ]
+    study = read_study(SHIPPED / f"workflow/studies/{run.name}.yaml")[run.parent.name]
+    plots = [f"figures/{name}.pdf" for name, spec in figures_of(study).items() if spec.kind in PLOTS]
     logs = "".join(path.read_text() for path in run.glob("logs/*.log"))
     used = [
         (float(seconds), float(peak)) for seconds, peak in re.findall(r"Used (\S+) s of CPU and (\S+)", logs)
