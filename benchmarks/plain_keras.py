@@ -38,7 +38,9 @@ else:
     normalise = layers.Normalization(mean=[0.485, 0.456, 0.406], variance=[0.229**2, 0.224**2, 0.225**2])
     stack = [layers.Rescaling(1 / 255), normalise, backbone, layers.GlobalAveragePooling2D()]
 stack += [layers.Dense(units, "relu") for units in head["dense"]]
-model = keras.Sequential([*stack, layers.Dense(len(train.class_names), "softmax")])
+model = keras.Sequential(
+    [keras.Input(train.element_spec[0].shape[1:]), *stack, layers.Dense(len(train.class_names), "softmax")]
+)
 
 model.compile(
     keras.optimizers.Adam(training["learning_rate"]), "sparse_categorical_crossentropy", metrics=["accuracy"]
