@@ -46,7 +46,7 @@ heatmaps:
     lime: {samples: 1000}
     saliency: {}
     occlusion: {patch: 5, stride: 1, baseline: 0}
-    gradcam: {}
+    gradcam: {layer: stage6_block3_out}
     deep_shap: {method: deeplift, title: Deep SHAP, baseline: {training: 100}}
     smoothgrad: {}
   images: 100
@@ -201,6 +201,7 @@ scales:
       methods:
         lime: {segments: 20, samples: 60}
         occlusion: {stride: 3}
+        gradcam: {layer: null}
         deep_shap: {baseline: {training: 6}}
       images: 16
       steps: 6
