@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from isolation import NO_TENSORFLOW
 
 import heatcheck
 from heatcheck.data.balancing import Plan, balance
@@ -143,11 +144,7 @@ def test_a_saved_model_carries_its_card(job, tmp_path):
 def test_jax_trains_without_tensorflow(job):
     script = f"""
 import json, sys, pathlib, numpy as np
-class NoTensorFlow:
-    def find_spec(name, *rest):
-        if name == "tensorflow":
-            raise ModuleNotFoundError(name)
-sys.meta_path.insert(0, NoTensorFlow)
+{NO_TENSORFLOW}
 from heatcheck import backend
 from heatcheck.models.procedures import *
 backend.configure(threads=1)

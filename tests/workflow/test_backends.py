@@ -8,18 +8,14 @@ import keras
 import numpy as np
 import pytest
 from explain.builders import MODEL_METHODS, QUICK
+from isolation import NO_TENSORFLOW
 
 import heatcheck
 from heatcheck.models.architectures import attach, build_head, build_trunk
 from heatcheck.study.models import Network
 
 SCRIPT = f"""
-import sys
-class NoTensorFlow:
-    def find_spec(name, *rest):
-        if name == "tensorflow":
-            raise ModuleNotFoundError(name)
-sys.meta_path.insert(0, NoTensorFlow)
+{NO_TENSORFLOW}
 import keras, numpy as np, heatcheck, heatcheck.steps.explain, heatcheck.steps.train
 model, images = keras.saving.load_model("model.keras"), np.load("images.npy")
 maps = {{m: heatcheck.explain(model, images, m, **{QUICK}.get(m, {{}})) for m in {MODEL_METHODS}}}

@@ -55,9 +55,9 @@ def measured(estimate: Estimate) -> dict:
     return {name: float(number) for name, number in numbers if np.isfinite(number)}
 
 
-def percent(estimate: Estimate) -> str:
+def stated(estimate: Estimate, form: str = ".0%") -> str:
     low, high = estimate.interval
-    return f"{estimate.value:.0%}" + (f" ({low:.0%} to {high:.0%})" if np.isfinite(low) else "")
+    return f"{estimate.value:{form}}" + (f" ({low:{form}} to {high:{form}})" if np.isfinite(low) else "")
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from heatcheck.audit.findings import MARGIN, Finding, Picture, View, counted, measured, percent
+from heatcheck.audit.findings import MARGIN, Finding, Picture, View, counted, measured, stated
 from heatcheck.audit.probe import FOLDS, balanced_accuracy
 from heatcheck.data.predictions import stored_logits
 from heatcheck.stats.bootstrap import Bootstrap
@@ -33,12 +33,12 @@ def _blanking(
     sentence = f"With the {organ} blacked out in {counted(len(blanked), 'test image')}"
     if chance == 1:
         flagged = False
-        sentence += f", all {classes[truth[0]]}, the model still calls {percent(after)} so, "
+        sentence += f", all {classes[truth[0]]}, the model still calls {stated(after)} so, "
         sentence += f"against {before.value:.0%} intact."
         proves = "With one class this raises no flag, as a model may give that answer to any damaged image."
     else:
         sentence += (
-            f", balanced accuracy goes from {before.value:.0%} to {percent(after)}; chance is {chance:.0%}."
+            f", balanced accuracy goes from {before.value:.0%} to {stated(after)}; chance is {chance:.0%}."
         )
         # A lesion's place and size survive blanking and are real signs, so more must remain there.
         needed = max(MARGIN, (before.value - chance) / 2 if region == "lesion" else 0)
@@ -86,7 +86,7 @@ def _attribution(
         return Finding(**head, sentence="Not tested: no explained image has a lung mask.")
     best = min(ours, key=lambda method: ours[method].value)
     sentence = (
-        f"{titles[best]}{', the method most inside the lungs,' * (len(ours) > 1)} puts {percent(ours[best])}"
+        f"{titles[best]}{', the method most inside the lungs,' * (len(ours) > 1)} puts {stated(ours[best])}"
     )
     sentence += " of its evidence outside the lung mask."
     unguided = outside["random"].value if "random" in outside else 0.5
@@ -99,7 +99,7 @@ def _attribution(
         flagged=bool(ours[best].interval[0] > 0.5 and ours[best].value > unguided - MARGIN),
         **measured(ours[best]),
         table=[
-            {"Map": titles[method], "Outside the lungs": percent(share)} for method, share in outside.items()
+            {"Map": titles[method], "Outside the lungs": stated(share)} for method, share in outside.items()
         ],
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heatcheck.audit import views
-from heatcheck.audit.findings import MARGIN, Finding, Picture, measured, percent
+from heatcheck.audit.findings import MARGIN, Finding, Picture, measured, stated
 from heatcheck.audit.probe import FOLDS, Probed, probe, sample
 from heatcheck.data.duplicates import SIDE, shrunk
 from heatcheck.parallel import each
@@ -185,7 +185,7 @@ def _tally(rows: pd.DataFrame, check: str) -> list[dict[str, str | int]]:
 
 def _finding(trial: _Trial, p: float, total: int) -> Finding:
     kind, accuracy, chance = _KINDS[trial.check], trial.result.accuracy, 1 / trial.rows.label.nunique()
-    sentence = f"From {kind.given}, balanced accuracy is {percent(accuracy)}, where chance is {chance:.0%}"
+    sentence = f"From {kind.given}, balanced accuracy is {stated(accuracy)}, where chance is {chance:.0%}"
     sentence += f", on {len(trial.rows):,} of the images. " if len(trial.rows) < total else ". "
     telling = p < ALPHA and accuracy.value >= chance + MARGIN
     proves = "A stronger model, or more images, may find more."

@@ -3,23 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from heatcheck.audit.findings import stated
 from heatcheck.metrics.catalogue import STORED
 from heatcheck.report.ranking import Ranking
 from heatcheck.report.results import Results
 from heatcheck.report.stored import UnmeasuredError
 from heatcheck.report.tables.thresholds import operating_points
-from heatcheck.stats.bootstrap import Estimate
 from heatcheck.study.methods import CONTROLS
 from heatcheck.study.outputs import Tested
 from heatcheck.study.runs import Run
 
 _FEW = 30
 _WELL_CALIBRATED = 0.05
-
-
-def _said(estimate: Estimate, form: str = ".0%") -> str:
-    low, high = estimate.interval
-    return f"{estimate.value:{form}}" + (f" ({low:{form}} to {high:{form}})" if np.isfinite(low) else "")
 
 
 def _listed(parts: list[str]) -> str:
@@ -33,7 +28,7 @@ def _accuracy(results: Results, run: Run) -> str:
     text = (
         f"On {len(rows):,} test images "
         f"({_listed([f'{n:,} {label}' for n, label in zip(counts, labels, strict=True)])}), "
-        f"the AUC is {_said(auc, '.2f')} and the balanced accuracy {_said(balanced)}. "
+        f"the AUC is {stated(auc, '.2f')} and the balanced accuracy {stated(balanced)}. "
         f"Guessing would score 0.50 and {1 / len(labels):.0%}."
     )
     if not auc.interval[0] > 0.5:
@@ -53,8 +48,9 @@ def _decisions(results: Results, run: Run) -> str:
         return (
             "With a threshold for each class, fixed on validation images: "
             + "; ".join(
-                f"{one.label} has sensitivity {_said(one.sensitivity)}, specificity {_said(one.specificity)} "
-                f"and precision {_said(one.precision)}"
+                f"{one.label} has sensitivity {stated(one.sensitivity)}, specificity "
+                f"{stated(one.specificity)} "
+                f"and precision {stated(one.precision)}"
                 for one in points
             )
             + "."
@@ -63,9 +59,9 @@ def _decisions(results: Results, run: Run) -> str:
     several = " (the mean over folds)" * (len(results.study.folds(run)) > 1)
     return (
         f"At a threshold of {one.threshold:.2f}{several}, fixed on validation images, it finds "
-        f"{_said(one.sensitivity)} "
-        f"of the {one.label} images (sensitivity) and clears {_said(one.specificity)} of the others "
-        f"(specificity). Of those it calls {one.label}, {_said(one.precision)} are (precision). Here "
+        f"{stated(one.sensitivity)} "
+        f"of the {one.label} images (sensitivity) and clears {stated(one.specificity)} of the others "
+        f"(specificity). Of those it calls {one.label}, {stated(one.precision)} are (precision). Here "
         f"{one.share:.0%} of images are {one.label}; where it is rarer, precision will be lower."
     )
 
@@ -82,7 +78,7 @@ def _calibration(results: Results, run: Run) -> str:
     )
     return (
         f"Its confidence misses its accuracy by {before.value:.0%} on average as trained, and by "
-        f"{_said(after)} once scaled on validation images. {verdict}"
+        f"{stated(after)} once scaled on validation images. {verdict}"
     )
 
 

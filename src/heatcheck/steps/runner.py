@@ -62,7 +62,7 @@ def _call(job: _Job) -> None:
         gpus.show_only("")
     seals.verify(job.inputs)
     seals.unseal(job.outputs)
-    with gpus.claim(job.gpus) if job.gpus else nullcontext():  # The lock lasts until the process ends.
+    with gpus.claim(job.gpus) if job.gpus else nullcontext():
         print(
             f"GPUs shown to this job: {os.environ.get('CUDA_VISIBLE_DEVICES', 'any') or 'none'}", flush=True
         )
