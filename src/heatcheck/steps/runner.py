@@ -9,9 +9,10 @@ import os
 import resource
 import shutil
 import sys
+import threading
 import time
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -32,6 +33,8 @@ from heatcheck.terminal import divert, errors_to, say
 ERRORS = Path(".snakemake/heatcheck-errors.txt")
 _IMPORTS = Path(".snakemake/heatcheck-imports.log")
 _local_gpus: list[str] = []
+# Starting a process polls all others. An exit status can be read only once: a second thread would get 255.
+_polling = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,17 @@ def _plain(value: Any) -> Any:
     return str(value) if isinstance(value, str) else value
 
 
+def run_forked(target: Callable[..., None], *arguments: Any) -> int | None:
+    """The exit status of a process that calls `target`. Several threads may call this at once."""
+    process = multiprocessing.get_context("forkserver").Process(target=target, args=arguments)
+    with _polling:
+        process.start()
+    connection.wait([process.sentinel])
+    with _polling:
+        process.join()
+    return process.exitcode
+
+
 def run_job(given: dict[str, Any]) -> None:
     """Call `run` of the step named like the rule, with the rule's named inputs, outputs and params.
 
@@ -124,8 +138,6 @@ def run_job(given: dict[str, Any]) -> None:
     libraries.prepare(1)
     # A Connection is the standard way to hand a file descriptor, here the terminal, to a forked process.
     with connection.Connection(os.dup(2), readable=False) as screen:
-        process = multiprocessing.get_context("forkserver").Process(target=_run, args=(job, screen))
-        process.start()
-    process.join()
-    if process.exitcode:
-        raise ChildProcessError(f"{job.name} ended with status {process.exitcode}; its log is {job.log}")
+        status = run_forked(_run, job, screen)
+    if status:
+        raise ChildProcessError(f"{job.name} ended with status {status}; its log is {job.log}")
