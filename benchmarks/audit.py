@@ -16,11 +16,12 @@ import pandas as pd
 from PIL import Image
 
 from heatcheck.audit.dataset import audit
-from heatcheck.data.duplicates import components, fingerprint, near_pairs
-from heatcheck.data.grouping import group_images
+from heatcheck.data.duplicates import components, find_copies
+from heatcheck.data.grouping import group_images, near_copies
 from heatcheck.data.images import read_image
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import list_images
+from heatcheck.data.thumbnails import Thumbnails, thumbnail
 
 CHANGES = ("resized", "re-encoded", "mirrored", "cropped", "contrast", "all")
 
@@ -42,39 +43,40 @@ def changed(image: np.ndarray, change: str, rng: np.random.Generator) -> np.ndar
     return np.asarray(picture, np.float32) / 255
 
 
-def shuffles(rows: pd.DataFrame, prints: np.ndarray) -> None:
+def shuffles(rows: pd.DataFrame, thumbnails: Thumbnails) -> None:
     """Labels are shuffled among patients and copies, each of which takes one label."""
-    groups, alarms = group_images(rows, prints, None), []
+    known = near_copies(rows, thumbnails)
+    groups, alarms = group_images(rows, known), []
     for seed in range(20):
         labels = np.random.default_rng(seed).permutation(rows.label.groupby(groups).first())[groups]
-        found = audit(rows.assign(label=labels), prints, seed=seed)
+        found = audit(rows.assign(label=labels), thumbnails, copies=known, seed=seed)
         alarms.append([one.check for one in found if one.flagged and not one.cases])
     print(f"{sum(map(bool, alarms))} of 20 shuffles raised a flag: {[one for one in alarms if one]}")
 
 
-def copies(rows: pd.DataFrame, prints: np.ndarray) -> None:
-    sizes = np.bincount(components(near_pairs(prints), len(prints)))
+def copies(rows: pd.DataFrame, thumbnails: Thumbnails) -> None:
+    sizes = np.bincount(components(find_copies(thumbnails).pairs, len(thumbnails)))
     print(f"as it is: {np.sum(sizes > 1)} sets of copies, the largest of {sizes.max()}")
     rng = np.random.default_rng(1)
     for change in CHANGES:
         chosen = rng.choice(len(rows), 100, replace=False)
-        planted = [fingerprint(changed(read_image(rows.image[one]), change, rng)) for one in chosen]
-        families = components(near_pairs(np.concatenate([prints, planted])), len(rows) + 100)
+        planted = [thumbnail(changed(read_image(rows.image[one]), change, rng)) for one in chosen]
+        families = components(find_copies(Thumbnails.of([*thumbnails, *planted])).pairs, len(rows) + 100)
         print(f"{change}: {np.sum(families[chosen] == families[len(rows) :])} of 100 found")
 
 
-def growth(rows: pd.DataFrame, prints: np.ndarray, count: str) -> None:
+def growth(rows: pd.DataFrame, thumbnails: Thumbnails, count: str) -> None:
     """Once files are read: on blends of eight thumbnails each, with 200 copies planted among them."""
     rng, size = np.random.default_rng(0), int(count)
     parents = rng.integers(len(rows), size=(size, 8))
-    blends = np.empty((size, *prints.shape[1:]), np.float16)
-    for blend, some in zip(blends, parents, strict=True):
-        blend[:] = prints[some].mean(axis=0, dtype=np.float32)
-    for one in range(200):
-        enlarged = Image.fromarray(blends[one].astype(np.float32)).resize(
-            (299, 299), Image.Resampling.LANCZOS
-        )
-        blends[-1 - one] = fingerprint(changed(np.clip(enlarged, 0, 1), "all", rng))
+
+    def blend(one: int) -> np.ndarray:
+        if one < size - 200:
+            return thumbnails[parents[one]].mean(axis=0, dtype=np.float32)
+        enlarged = Image.fromarray(blend(size - 1 - one)).resize((299, 299), Image.Resampling.LANCZOS)
+        return thumbnail(changed(np.clip(enlarged, 0, 1), "all", rng))
+
+    blends = Thumbnails.of(map(blend, range(size)))
     many = rows.iloc[parents[:, 0]].reset_index(drop=True)
     names = many.index.astype(str)
     started = time.process_time()
@@ -87,8 +89,8 @@ def growth(rows: pd.DataFrame, prints: np.ndarray, count: str) -> None:
 
 if __name__ == "__main__":
     started = time.process_time()
-    manifest, fingerprints = inspect(list_images(Path(sys.argv[2])).rows, 1)
+    manifest, thumbnails = inspect(list_images(Path(sys.argv[2])).rows, 1)
     print(f"{len(manifest)} images read in {time.process_time() - started:.1f} s of CPU")
     {"shuffles": shuffles, "copies": copies, "growth": growth}[sys.argv[1]](
-        manifest, fingerprints, *sys.argv[3:]
+        manifest, thumbnails, *sys.argv[3:]
     )

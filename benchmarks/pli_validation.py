@@ -50,8 +50,10 @@ def phantom() -> tuple[keras.Model, Part, Part, str]:
 
 def radiographs(folder: Path) -> tuple[keras.Model, Part, Part, str]:
     listed = manifest.select(sources.read_copy(folder, None), ["COVID", "Normal"], None, 42)
-    rows, fingerprints = inspection.inspect(listed, 1)
-    names = splits.split(rows, grouping.group_images(rows, fingerprints, None), 0.15, 0.15, 42)
+    rows, thumbnails = inspection.inspect(listed, 1)
+    names = splits.split(
+        rows, grouping.group_images(rows, grouping.near_copies(rows, thumbnails)), 0.15, 0.15, 42
+    )
     steps = Preprocessing(128, 128, 3)
 
     def part(name: str) -> Part:

@@ -11,7 +11,7 @@ import numpy as np
 from commands import chests, run_study, timed
 from tabulate import tabulate
 
-from heatcheck.data.grouping import group_images
+from heatcheck.data.grouping import group_images, near_copies
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import list_images
 from heatcheck.data.predictions import stored_logits
@@ -45,8 +45,10 @@ SHARES = {"train": 0.7, "val": 0.15, "test": 0.15}
 def lay_out(source: Path | None, folder: Path, count: int) -> list[str]:
     """Split folders of class folders, and the classes. Each patient and copy stays in one split."""
     rows = list_images(source or chests(folder.parent / "phantom", count, 299)).rows
-    rows, prints = inspect(rows.sample(min(count, len(rows)), random_state=0).reset_index(drop=True), 2)
-    parts = partition(rows.label.to_numpy(), group_images(rows, prints, None), list(SHARES.values()), 0)
+    rows, thumbnails = inspect(rows.sample(min(count, len(rows)), random_state=0).reset_index(drop=True), 2)
+    parts = partition(
+        rows.label.to_numpy(), group_images(rows, near_copies(rows, thumbnails)), list(SHARES.values()), 0
+    )
     for row, part in zip(rows.itertuples(), parts, strict=True):
         (place := folder / list(SHARES)[part] / row.label).mkdir(parents=True, exist_ok=True)
         (place / f"{row.Index}{Path(row.image).suffix}").write_bytes(Path(row.image).read_bytes())

@@ -51,8 +51,11 @@ class Folder:
     def gate(self) -> Path:
         return self.root / "data" / "gate.passed"
 
-    def fingerprints(self, data: str) -> Path:
-        return self.cache / f"fingerprints-{data}.npy"
+    def thumbnails(self, data: str) -> Path:
+        return self.cache / f"thumbnails-{data}.bin"
+
+    def copies(self, data: str) -> Path:
+        return self.cache / f"copies-{data}.npz"
 
     def store(self, data: str, view: str) -> Path:
         return self.cache / f"images-{data}-{view}.npy"

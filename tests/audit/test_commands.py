@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from heatcheck.audit.dataset import audit
 from heatcheck.audit.findings import load
 from heatcheck.cli import app
+from heatcheck.data.grouping import near_copies
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import list_images
 from heatcheck.data.phantom import chest
@@ -112,9 +113,9 @@ def test_a_marker_copies_and_a_leaking_split_are_flagged_under_pseudonyms(tmp_pa
 
 
 def test_burnt_in_text_is_withheld(clean):
-    rows, prints = inspect(list_images(clean).rows, 1)
+    rows, thumbnails = inspect(list_images(clean).rows, 1)
     rows = rows.assign(id=rows.index, burnt_in=rows.label == "Normal")
-    checks = evidence(audit(rows, prints), Privacy(rows))["sections"]["Shortcuts"]
+    checks = evidence(audit(rows, thumbnails), Privacy(rows))["sections"]["Shortcuts"]
     shown = {
         (one["label"], bool(one["url"])) for check in checks for some in check["pictures"] for one in some
     }
@@ -122,16 +123,16 @@ def test_burnt_in_text_is_withheld(clean):
 
 
 def test_slices_without_patient_ids_are_leakage_and_no_shortcut_until_the_study_blocks_them(scans, tmp_path):
-    rows, prints = inspect(list_images(scans).rows, 1)
-    assert [one.check for one in audit(rows, prints) if one.flagged] == ["blocked_folds"]
+    rows, thumbnails = inspect(list_images(scans).rows, 1, tmp_path / "small")
+    assert [one.check for one in audit(rows, thumbnails) if one.flagged] == ["blocked_folds"]
     patient = rows.image.str.extract(r"(\d+)\.png")[0].astype(int) // 10
     paths = {name: tmp_path / name for name in ("manifest", "split", "findings")}
     write_csv(paths["manifest"], rows.reset_index(names="id"))
     write_csv(
         paths["split"], rows[["label"]].assign(id=rows.index, group=patient, split="test", fold=patient % 3)
     )
-    np.save(tmp_path / "prints.npy", prints)
-    step.run(**paths, fingerprints=tmp_path / "prints.npy", seed=0, workers=1)
+    np.savez(tmp_path / "copies.npz", **near_copies(rows, thumbnails)._asdict())
+    step.run(**paths, thumbnails=tmp_path / "small", copies=tmp_path / "copies.npz", seed=0, workers=1)
     found = {one.check: one for one in load(paths["findings"])}
     assert not any(one.flagged for one in found.values())
     assert found["blocked_folds"].value > 0.3
@@ -139,10 +140,12 @@ def test_slices_without_patient_ids_are_leakage_and_no_shortcut_until_the_study_
 
 
 def test_a_study_that_left_leaking_images_out_is_told_so_and_has_no_leak(clean):
-    rows, prints = inspect(list_images(clean).rows, 1)
+    rows, thumbnails = inspect(list_images(clean).rows, 1)
     rows["split"] = ["train"] * 79 + ["test"] * 21
     groups = rows.index.to_numpy() // 2
-    found = audit(rows, prints, pd.DataFrame({"group": groups, "split": split(rows, groups, 0.2, 0.2, 0)}))
+    found = audit(
+        rows, thumbnails, pd.DataFrame({"group": groups, "split": split(rows, groups, 0.2, 0.2, 0)})
+    )
     assert {one.check: one.cases for one in found if one.flagged} == {"given_split": [[78]]}
 
 

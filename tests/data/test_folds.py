@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from heatcheck.data import splits
+from heatcheck.data.thumbnails import Thumbnails
 from heatcheck.errors import InputError
 from heatcheck.files import read_csv, write_csv
 from heatcheck.steps import split
@@ -16,9 +17,9 @@ def stored(folder, settings, seed=0, patients=60):
     ids = np.arange(3 * patients)
     rows = pd.DataFrame({"id": ids, "label": np.array(["a", "b"])[ids // 3 % 2], "patient_id": ids // 3})
     write_csv(folder / "m.csv", rows.assign(image=ids, digest=ids, group="", split=""))
-    np.save(folder / "f.npy", np.random.default_rng(0).random((len(ids), 64, 64)).astype(np.float16))
-    files = {"manifest": folder / "m.csv", "fingerprints": folder / "f.npy", "split": folder / "s.csv"}
-    split.run(**files, shares=Split(**settings), block=None, seed=seed)
+    Thumbnails.of(np.random.default_rng(0).random((len(ids), 64, 64)), folder / "small")
+    files = {"manifest": folder / "m.csv", "thumbnails": folder / "small", "split": folder / "s.csv"}
+    split.run(**files, copies=folder / "c.npz", shares=Split(**settings), block=None, seed=seed)
     return read_csv(folder / "s.csv")
 
 

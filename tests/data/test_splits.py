@@ -1,16 +1,11 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
-from heatcheck.data.duplicates import fingerprint, near_pairs
 from heatcheck.data.grouping import blocks, join
 from heatcheck.data.manifest import complete
-from heatcheck.data.phantom import chest
 from heatcheck.data.splits import interleaved, partition, split
 from heatcheck.errors import InputError
 
@@ -70,16 +65,3 @@ def test_any_start_of_the_interleaved_order_covers_the_classes():
     order = interleaved(labels, 0)
     assert sorted(order) == list(range(13))
     assert "".join(labels.iloc[order][:6]) == "abcabc"
-
-
-def test_resized_and_recompressed_copies_are_found_and_other_chests_are_not():
-    chests = [chest("Normal", size=128, seed=seed).image for seed in range(30)]
-    buffer = io.BytesIO()
-    Image.fromarray((chests[7] ** 0.9 * 240).astype(np.uint8)).resize((200, 220)).save(
-        buffer, "JPEG", quality=70
-    )
-    prints = np.stack(
-        [fingerprint(one) for one in [*chests, np.asarray(Image.open(buffer), np.float32) / 255]]
-    )
-    assert near_pairs(prints).tolist() == [[7, 30]]
-    assert near_pairs(prints[30:], prints[:30]).tolist() == [[0, 7]]

@@ -71,6 +71,10 @@ def seed(w):
     return study(w).seed
 
 
+def training_seed(w):
+    return seed(w) if study(w).training_seed is None else study(w).training_seed
+
+
 def study_threads(w):
     return study(w).threads
 
@@ -146,7 +150,7 @@ def recipe(w):
         "training": dump(model(w).training),
         "classes": study(w).data[study(w).data_of(run.model)].classes,
         "balancing": run.balancing,
-        "seed": study(w).seed,
+        "seed": training_seed(w),
         "repeat": run.repeat,
         "fold": run.fold,
         "precision": study(w).precision,

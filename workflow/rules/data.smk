@@ -18,7 +18,7 @@ rule manifest:
         source=FILES.source("{data}"),
     output:
         manifest=FILES.manifest("{data}"),
-        fingerprints=FILES.fingerprints("{data}"),
+        thumbnails=FILES.thumbnails("{data}"),
         provenance=FILES.provenance("{data}"),
     log:
         FILES.log("manifest-{data}"),
@@ -39,9 +39,10 @@ rule manifest:
 rule split:
     input:
         manifest=FILES.manifest("{data}"),
-        fingerprints=FILES.fingerprints("{data}"),
+        thumbnails=FILES.thumbnails("{data}"),
     output:
         split=FILES.split("{data}"),
+        copies=FILES.copies("{data}"),
     log:
         FILES.log("split-{data}"),
     resources:
@@ -58,9 +59,9 @@ rule split:
 rule overlap:
     input:
         manifest=FILES.manifest("{data}"),
-        fingerprints=FILES.fingerprints("{data}"),
+        thumbnails=FILES.thumbnails("{data}"),
         our_manifest=lambda w: files(w).manifest(checked_against(w)),
-        our_fingerprints=lambda w: files(w).fingerprints(checked_against(w)),
+        our_thumbnails=lambda w: files(w).thumbnails(checked_against(w)),
     output:
         overlap=FILES.overlap("{data}"),
     log:

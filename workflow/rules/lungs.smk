@@ -12,7 +12,7 @@ rule segmenter:
         **FOR_PREDICTING,
     params:
         settings=lambda w: dump(segmenter(w)),
-        seed=seed,
+        seed=training_seed,
         threads=study_threads,
         checkpoints=lambda w: str(files(w).checkpoints(w.segmenter)),
         watch_code=code_fingerprint("segmenter"),

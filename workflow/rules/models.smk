@@ -12,7 +12,7 @@ rule features:
         **FOR_PREDICTING,
     params:
         network=lambda w: trunk(model(w)),
-        seed=seed,
+        seed=training_seed,
         threads=study_threads,
         watch_code=code_fingerprint("features"),
     run:

@@ -1,8 +1,9 @@
 rule audit:
     input:
         manifest=FILES.manifest("{data}"),
-        fingerprints=FILES.fingerprints("{data}"),
+        thumbnails=FILES.thumbnails("{data}"),
         split=FILES.split("{data}"),
+        copies=FILES.copies("{data}"),
     output:
         findings=FILES.audit("{data}"),
     log:

@@ -16,8 +16,8 @@ from heatcheck.audit.probe import (
     scores,
     testable,
 )
-from heatcheck.data.duplicates import shrunk
 from heatcheck.data.series import anonymous
+from heatcheck.data.thumbnails import Thumbnails, shrunk
 from heatcheck.stats.bootstrap import Bootstrap, Estimate, over_seeds
 
 _HEAD: dict = {"check": "blocked_folds", "section": "Leakage", "title": "Random against blocked folds"}
@@ -49,7 +49,7 @@ def _alike(rows: pd.DataFrame, similarities: np.ndarray) -> list[list[Picture]]:
     return [[Picture(id=row.id), Picture(id=row.next, caption="the next file")] for row in best.itertuples()]
 
 
-def blocked_folds(manifest: pd.DataFrame, prints: np.ndarray, seed: int) -> Finding:
+def blocked_folds(manifest: pd.DataFrame, thumbnails: Thumbnails, seed: int) -> Finding:
     """`unit` numbers the patients and copies, and `dealt`, if present, the groups of a study's split."""
     unknown = anonymous(manifest)
     if (rows := testable(unknown)).empty or rows.label.value_counts().min() < 2 * FOLDS:
@@ -61,7 +61,7 @@ def blocked_folds(manifest: pd.DataFrame, prints: np.ndarray, seed: int) -> Find
         return Finding(**_HEAD, sentence=f"Not tested: {reason}.")
     rows = _in_blocks(rows)
     truth, bootstrap = pd.factorize(rows.label, sort=True)[0], Bootstrap(rows.run, 1000, seed)
-    similarities = kernel(shrunk(prints[rows.id], 32))
+    similarities = kernel(shrunk(thumbnails[rows.id], 32))
 
     def accuracy(folds: np.ndarray) -> Estimate:
         scored = scores(out_of_fold(similarities, folds), truth[:, None], truth.max() + 1)

@@ -9,7 +9,7 @@ import pandas as pd
 from heatcheck.audit import views
 from heatcheck.audit.findings import MARGIN, Finding, Picture, measured, stated
 from heatcheck.audit.probe import FOLDS, Probed, probe, sample
-from heatcheck.data.duplicates import SIDE, shrunk
+from heatcheck.data.thumbnails import SIDE, Thumbnails, shrunk
 from heatcheck.parallel import each
 from heatcheck.stats.paired import holm
 
@@ -113,7 +113,7 @@ def _untested(check: str, reason: str) -> Finding:
 
 
 def _mask_trials(
-    manifest: pd.DataFrame, prints: np.ndarray, seed: int, workers: int
+    manifest: pd.DataFrame, thumbnails: Thumbnails, seed: int, workers: int
 ) -> Iterator[_Trial | Finding]:
     """With lung masks, or failing those with lesion masks. An empty mask is none."""
     for region in _MASKED:
@@ -127,22 +127,22 @@ def _mask_trials(
         if len(rows) and len(rows := sample(rows[[masks[one].any() for one in rows.id]], seed)):
             stack = np.stack([masks[one] for one in rows.id])
             shape = _probe(rows, shrunk(stack, 32), seed)
-            yield _Trial(f"outside_{region}", rows, _probe(rows, prints[rows.id] * ~stack, seed), shape)
+            yield _Trial(f"outside_{region}", rows, _probe(rows, thumbnails[rows.id] * ~stack, seed), shape)
             yield _Trial(f"{region}_shape", rows, shape)
             return
     yield _untested("outside_lung", "it needs masks in two classes")
 
 
 def _trials(
-    manifest: pd.DataFrame, prints: np.ndarray, seed: int, workers: int
+    manifest: pd.DataFrame, thumbnails: Thumbnails, seed: int, workers: int
 ) -> Iterator[_Trial | Finding]:
     rows = sample(manifest, seed)
     if rows.empty:
         yield _untested("border", f"shortcut checks need two classes with {FOLDS} independent images each")
         return
-    yield _Trial("border", rows, _probe(rows, views.border(prints[rows.id]), seed))
-    yield from _mask_trials(manifest, prints, seed, workers)
-    yield _Trial("thumbnail", rows, _probe(rows, shrunk(prints[rows.id], views.THUMBNAIL), seed))
+    yield _Trial("border", rows, _probe(rows, views.border(thumbnails[rows.id]), seed))
+    yield from _mask_trials(manifest, thumbnails, seed, workers)
+    yield _Trial("thumbnail", rows, _probe(rows, shrunk(thumbnails[rows.id], views.THUMBNAIL), seed))
     described = {name: _indicators(rows[name]) for name in ("origin", "view", "device")}
     for check, features in {"file_properties": _file_features(rows), **described}.items():
         if np.ptp(features, axis=0).any():
@@ -218,9 +218,9 @@ def _finding(trial: _Trial, p: float, total: int) -> Finding:
     )
 
 
-def shortcuts(manifest: pd.DataFrame, prints: np.ndarray, seed: int, workers: int) -> list[Finding]:
+def shortcuts(manifest: pd.DataFrame, thumbnails: Thumbnails, seed: int, workers: int) -> list[Finding]:
     """`manifest.unit` numbers the groups. The p-values are adjusted over all probes by Holm's method."""
-    trials = list(_trials(manifest, prints, seed, workers))
+    trials = list(_trials(manifest, thumbnails, seed, workers))
     adjusted = holm([trial.result.p if isinstance(trial, _Trial) else np.nan for trial in trials])
     return [
         _finding(trial, p, len(manifest)) if isinstance(trial, _Trial) else trial

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from heatcheck.data.duplicates import Copies, components, find_copies
+from heatcheck.data.thumbnails import Thumbnails
 
 
 def numbered(images: pd.Series) -> pd.DataFrame:
@@ -32,10 +33,10 @@ def join(keys: Sequence[pd.Series], pairs: np.ndarray) -> np.ndarray:
     return components(np.concatenate(links), count)
 
 
-def near_copies(manifest: pd.DataFrame, fingerprints: np.ndarray) -> Copies:
+def near_copies(manifest: pd.DataFrame, thumbnails: Thumbnails) -> Copies:
     """Copies whose pixels differ. Those that are the same share a `digest`, and the first stands for all."""
     distinct = np.flatnonzero(~manifest.digest.duplicated())
-    found = find_copies(fingerprints[distinct])
+    found = find_copies(thumbnails.only(distinct))
     return Copies(distinct[found.pairs], found.windows)
 
 
@@ -43,9 +44,9 @@ def known_keys(manifest: pd.DataFrame) -> list[pd.Series]:
     return [manifest.patient_id.str.casefold(), manifest.group.str.casefold(), manifest.digest]
 
 
-def group_images(manifest: pd.DataFrame, fingerprints: np.ndarray, block: int | None) -> np.ndarray:
+def group_images(manifest: pd.DataFrame, copies: Copies, block: int | None = None) -> np.ndarray:
     """Each image's group: its patient, its given group and its block, joined with its copies."""
     keys = known_keys(manifest)
     if block:
         keys.append(blocks(manifest.image, block))
-    return join(keys, near_copies(manifest, fingerprints).pairs)
+    return join(keys, copies.pairs)

@@ -1,15 +1,16 @@
 """Opening every file of a manifest once, before anything depends on it."""
 
 import hashlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from heatcheck.data.duplicates import SIDE, fingerprint
 from heatcheck.data.images import Header, read_header, read_mask, read_pixels, shown
 from heatcheck.data.manifest import MASK_COLUMNS, NOTHING
+from heatcheck.data.thumbnails import Thumbnails, thumbnail
 from heatcheck.errors import InputError
 from heatcheck.parallel import each
 from heatcheck.terminal import say
@@ -20,7 +21,7 @@ _FACTS = ["height", "width", "digest", "color"]
 class _Opened(NamedTuple):
     problems: list[str]
     facts: tuple | None = None
-    fingerprint: np.ndarray | None = None
+    thumbnail: np.ndarray | None = None
 
 
 def _has_color(pixels: np.ndarray) -> bool:
@@ -43,7 +44,7 @@ def _open(row: Any) -> _Opened:
         return _Opened(problems)
     image = shown(pixels, color=False)
     digest = hashlib.sha256(image.tobytes()).hexdigest()[:24]
-    return _Opened([], (*image.shape, digest, _has_color(pixels), *header), fingerprint(image))
+    return _Opened([], (*image.shape, digest, _has_color(pixels), *header), thumbnail(image))
 
 
 def _header_patients(ids: pd.Series) -> pd.Series:
@@ -56,22 +57,29 @@ def _header_patients(ids: pd.Series) -> pd.Series:
     return ids
 
 
-def inspect(manifest: pd.DataFrame, threads: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """The manifest with what each file holds and says, and the fingerprints that find copies.
+def inspect(
+    manifest: pd.DataFrame, threads: int, path: Path | None = None
+) -> tuple[pd.DataFrame, Thumbnails]:
+    """The manifest with what each file holds and says, and the thumbnails that find copies, kept at `path`.
 
     A DICOM header gives the patient, view and device where the manifest has none. Raises one `InputError`
     that lists every file that cannot be read.
     """
-    problems, facts = [], []
-    prints = np.zeros((len(manifest), SIDE, SIDE), np.float16)
-    for index, opened in enumerate(each(_open, list(manifest.itertuples()), threads, "checking files")):
-        problems += opened.problems
-        facts.append(opened.facts)
-        prints[index] = opened.fingerprint
+    problems: list[str] = []
+    facts = []
+
+    def opened() -> Iterator[np.ndarray]:
+        for one in each(_open, list(manifest.itertuples()), threads, "checking files"):
+            problems.extend(one.problems)
+            facts.append(one.facts)
+            if one.thumbnail is not None:
+                yield one.thumbnail
+
+    thumbnails = Thumbnails.of(opened(), path)
     if problems:
         raise InputError("\n  ".join([f"{len(problems)} of the files cannot be read:", *problems]))
     found = pd.DataFrame(facts, index=manifest.index, columns=[*_FACTS, *Header._fields])
     found["patient_id"] = _header_patients(found.patient_id.where(manifest.patient_id == "", ""))
     for column in found.columns.intersection(manifest.columns):
         found[column] = manifest[column].where(manifest[column] != "", found[column])
-    return manifest.assign(**found), prints
+    return manifest.assign(**found), thumbnails

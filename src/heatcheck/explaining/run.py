@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heatcheck.data.grouping import group_images
+from heatcheck.data.grouping import group_images, near_copies
 from heatcheck.data.images import read_image
 from heatcheck.data.inspection import inspect
 from heatcheck.data.regions import region_masks, steps_for
@@ -123,7 +123,7 @@ def run(request: Request, workers: int) -> None:
     target = None if request.target is None else class_index(request.target, names)
     rows = collect(request.images, request.labels, skip=[out / name for name in OUTPUTS])
     truth = _truth(rows, classifier, target)
-    rows, fingerprints = inspect(rows, workers)
+    rows, thumbnails = inspect(rows, workers)
     rank = np.argsort(interleaved(rows.label, request.seed))
     rows = rows.assign(stem=file_stems(rows.image), rank=rank)
     say(f"Images: {len(rows):,}. Each is {in_words(classifier.preprocessing)}.")
@@ -135,7 +135,7 @@ def run(request: Request, workers: int) -> None:
         bar = progress(list(rows.itertuples()), "explaining", unit="image")
         done = [_explain_one(request, classifier, row, target, maps, overlays) for row in bar]
     predictions = pd.DataFrame([prediction for prediction, _, _ in done])
-    groups = group_images(rows, fingerprints, None)
+    groups = group_images(rows, near_copies(rows, thumbnails))
     ranking = Ranking(pd.DataFrame([score for _, scores, _ in done for score in scores]), groups)
     write_csv(out / "predictions.csv", predictions)
     write_csv(out / "scores.csv", ranking.scores)

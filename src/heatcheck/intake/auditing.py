@@ -41,7 +41,7 @@ def write_audit(data: Path, reading: Reading, out: Path, *, images: bool, names:
             f"--out is the folder of your data; name a folder of its own, such as {out / 'audit'}"
         )
     found = survey(data, reading)
-    findings = audit(found.rows, found.fingerprints, seed=seed, workers=WORKERS)
+    findings = audit(found.rows, found.thumbnails, seed=seed, workers=WORKERS)
     privacy = Privacy(found.rows, images, names)
     write_table(out / "findings.csv", findings)
     write_csv(out / "cases.csv", cases(findings, privacy))

@@ -11,7 +11,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from heatcheck.data import splits
-from heatcheck.data.grouping import group_images
+from heatcheck.data.grouping import group_images, near_copies
 from heatcheck.data.labels import plain, respelt
 from heatcheck.data.reading import Reading, listed
 from heatcheck.data.series import anonymous, suggested_block
@@ -38,7 +38,7 @@ def _part(found: Survey, origins: list[str]) -> Survey:
     return found._replace(
         reading=found.reading.model_copy(update={"origins": origins}),
         rows=found.rows[kept].reset_index(drop=True),
-        fingerprints=found.fingerprints[kept],
+        thumbnails=found.thumbnails.only(kept),
     )
 
 
@@ -78,7 +78,7 @@ def _classes(rows: pd.DataFrame) -> list[str]:
 def _described(found: Survey, out: Path) -> dict[str, Any]:
     path = found.path.resolve()
     is_near = path.is_relative_to(out.resolve().parent)
-    block = None if found.rows.split.any() else suggested_block(found.rows, found.fingerprints)
+    block = None if found.rows.split.any() else suggested_block(found.rows, found.thumbnails)
     return {
         "path": f"./{Path(os.path.relpath(path, out.resolve().parent)).as_posix()}" if is_near else str(path),
         "read": found.reading.model_dump(exclude_defaults=True),
@@ -109,7 +109,7 @@ def _split(ours: Survey, classes: list[str], block: int | None) -> Split:
     """Folds where one test set would be small. Says now what would stop the run later."""
     used = ours.rows.label.isin(classes).to_numpy()
     rows = ours.rows[used].reset_index(drop=True)
-    groups = group_images(rows, ours.fingerprints[used], block)
+    groups = group_images(rows, near_copies(rows, ours.thumbnails.only(used)), block)
     fewest = pd.Series(groups).groupby(rows.label).nunique().min()
     if not rows.split.any() and _FOLDS <= fewest < _ENOUGH_GROUPS:
         return Split(folds=_FOLDS, validation=0.2)

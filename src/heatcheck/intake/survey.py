@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import Listing, list_images
 from heatcheck.data.reading import Reading, listed
+from heatcheck.data.thumbnails import Thumbnails
 from heatcheck.errors import InputError
 from heatcheck.study.base import validate
 
@@ -26,7 +26,7 @@ class Survey(NamedTuple):
     reading: Reading
     listing: Listing
     rows: pd.DataFrame
-    fingerprints: np.ndarray
+    thumbnails: Thumbnails
 
 
 def reading_of(options: list[str]) -> Reading:
@@ -92,9 +92,9 @@ def survey(path: Path, reading: Reading) -> Survey:
     """List the images, open each, and print what was found."""
     listing = list_images(path, lenient := reading.model_copy(update={"missing": "skip"}))
     _check_classes(path, listing.rows.label)
-    rows, fingerprints = inspect(listing.rows, WORKERS)
+    rows, thumbnails = inspect(listing.rows, WORKERS)
     found = Survey(
-        path, lenient if listing.absent else reading, listing, rows.reset_index(names="id"), fingerprints
+        path, lenient if listing.absent else reading, listing, rows.reset_index(names="id"), thumbnails
     )
     _print(found)
     return found

@@ -3,8 +3,6 @@
 import hashlib
 from pathlib import Path
 
-import numpy as np
-
 from heatcheck.data.inspection import inspect
 from heatcheck.data.labels import respelt
 from heatcheck.data.manifest import select
@@ -23,7 +21,7 @@ def run(
     seed: int,
     workers: int,
     manifest: Path,
-    fingerprints: Path,
+    thumbnails: Path,
     provenance: Path,
 ) -> None:
     origin = read_json(source / "source.json")
@@ -38,11 +36,9 @@ def run(
     left_out = listed.label[respelt(listed.label, labels).isna()].value_counts().to_dict()
     for label, count in left_out.items():
         say(f"leaving out {count} labelled {label!r}, which the study does not list")
-    rows, prints = inspect(select(listed, labels, limit, seed), workers)
-
+    with whole(thumbnails) as scratch:
+        rows, _ = inspect(select(listed, labels, limit, seed), workers, scratch)
     write_csv(manifest, rows.reset_index(names="id"))
-    with whole(fingerprints) as scratch:
-        np.save(scratch, prints)
     facts = {
         "found": len(listed),
         "used": len(rows),

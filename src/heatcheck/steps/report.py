@@ -33,8 +33,9 @@ def _computation(results: Results) -> str:
     summaries = [read_json(results.folder.summary(one)) for one in study.networks]
     hardware = "; ".join(sorted({f"{one['device']} in {one['precision']}" for one in summaries}))
     names = ("heatcheck", "keras", summaries[0]["backend"], "numpy", "scipy")
+    seeds = f"{study.seed}" + f" ({study.training_seed} for training)" * (study.training_seed is not None)
     return (
-        f"All ran with seed {study.seed} and {study.threads} thread{'s' * (study.threads > 1)} a model, on "
+        f"All ran with seed {seeds} and {study.threads} thread{'s' * (study.threads > 1)} a model, on "
         f"{hardware}, with {', '.join(f'{name} {version(name)}' for name in names)}."
     )
 

@@ -5,18 +5,29 @@ from pathlib import Path
 import numpy as np
 
 from heatcheck.data import splits
-from heatcheck.data.grouping import group_images
+from heatcheck.data.grouping import group_images, near_copies
+from heatcheck.data.thumbnails import Thumbnails
 from heatcheck.errors import InputError
-from heatcheck.files import read_csv, write_csv
+from heatcheck.files import read_csv, whole, write_csv
 from heatcheck.study.data import Split
 from heatcheck.terminal import say
 
 
 def run(
-    *, manifest: Path, fingerprints: Path, shares: Split, block: int | None, seed: int, split: Path
+    *,
+    manifest: Path,
+    thumbnails: Path,
+    shares: Split,
+    block: int | None,
+    seed: int,
+    split: Path,
+    copies: Path,
 ) -> None:
     rows = read_csv(manifest)
-    groups = group_images(rows, np.load(fingerprints), block)
+    found = near_copies(rows, Thumbnails.stored(thumbnails))
+    with whole(copies) as scratch:
+        np.savez(scratch, pairs=found.pairs, windows=found.windows)
+    groups = group_images(rows, found, block)
     table = rows[["id", "label"]].assign(group=groups, split="reserved")
     used = ~splits.reserve(rows.label, groups, shares.reserve, seed)
     if shares.per_class:

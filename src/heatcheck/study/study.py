@@ -26,6 +26,7 @@ class Study(Settings):
     citation: str = ""
     basis: Literal["paper", "reduced", "stand-in"] = "paper"
     seed: NonNegativeInt = Field(default=42, lt=2**31)
+    training_seed: NonNegativeInt | None = Field(default=None, lt=2**31)
     threads: PositiveInt = 1
     precision: Precision = "auto"
     resamples: int = Field(default=2000, ge=200, le=100_000)
