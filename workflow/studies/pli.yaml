@@ -270,6 +270,7 @@ scales:
     basis: stand-in
     threads: 1
     data:
+      ct: {split: {validation: 0.3}}
       xray: {source: radiography, limit: 1100}
     models:
       ct: &vgg16
@@ -306,6 +307,7 @@ scales:
       - >-
         PLI was partly designed on these X-rays under another split, whose training and validation images include some
         of this run's test images. The CT sets had no part in its design.
+      - CT keeps 30% for validation. With 15%, its few blocks of slices could not show whether the network had learnt.
       - Sweeps of training, resolution and depth use a frozen trunk without augmentation.
       - >-
         100 test images are explained; 32 are scored for faithfulness (8 steps) and 20 for continuity. LIME and SHAP
