@@ -10,6 +10,9 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/resources.smk"
 
 
+report: "workflow/report.rst"
+
+
 workdir: OUT
 
 

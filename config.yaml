@@ -9,5 +9,8 @@ data: {}
 
 out: results
 
+# What `snakemake check` compares with: another results folder, or if empty the recorded runs.
+reference:
+
 # false keeps every job off the GPUs, and asks a cluster for none.
 gpu: true

@@ -1,6 +1,5 @@
 """Timing whole commands, as a user waits for them, and making their inputs."""
 
-import re
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ import yaml
 from PIL import Image
 
 from heatcheck.data.phantom import chest
+from heatcheck.steps import usage
 
 HEATCHECK = Path(sys.executable).with_name("heatcheck")
 CLASSES = ("COVID", "Lung_Opacity", "Normal", "Viral Pneumonia")
@@ -39,8 +39,7 @@ def used(results: Path) -> dict[str, list[tuple[float, float]]]:
     """Each job's CPU seconds and peak gigabytes, by rule."""
     found = defaultdict(list)
     for log in sorted(results.glob("*/*/logs/*.log")):
-        seconds, peak = re.findall(r"Used (\S+) s of CPU and (\S+) GB", log.read_text())[-1]
-        found[log.stem.split("-")[0]].append((float(seconds), float(peak)))
+        found[log.stem.split("-")[0]].append(usage.of_job(log))
     return found
 
 

@@ -15,7 +15,7 @@ class Project:
         self.root, self.out = root, "out {x}"
         self.environment = os.environ | {"PYTHONPATH": str(root / "code/src"), "NO_PROXY": "127.0.0.1"}
         for name in ("src", "workflow", "profiles", "envs"):
-            shutil.copytree(SHIPPED / name, root / "code" / name)
+            shutil.copytree(SHIPPED / name, root / "code" / name, dirs_exist_ok=True)
         for name in ("Snakefile", "config.yaml"):
             shutil.copy(SHIPPED / name, root / "code")
         (root / "study.yaml").write_text(study)

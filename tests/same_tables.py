@@ -3,17 +3,11 @@
 import sys
 from pathlib import Path
 
-import pandas as pd
-
-
-def untimed(path):
-    table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    timed = table.apply(lambda row: row.str.startswith("Seconds").any(), axis=1)
-    return table.loc[~timed, ~table.columns.str.contains(r"^Seconds|\(m?s\)")]
+from heatcheck.report.tolerances import cells, untimed
 
 
 def tables(folder):
-    return {path.relative_to(folder): untimed(path) for path in folder.glob("*/*/tables/*.csv")}
+    return {path.relative_to(folder): cells(path).where(untimed) for path in folder.glob("*/*/tables/*.csv")}
 
 
 if __name__ == "__main__":

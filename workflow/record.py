@@ -1,7 +1,8 @@
 """Copy a paper's run into results/reference: `python workflow/record.py results/cpu/STUDY 'THE COMMAND'`.
 
 It takes the per-image results, tables, claims, and the plots that show no image. It is meant for public
-data, as file names and patient ids stay in.
+data, as file names and patient ids stay in. Further folders are runs of the study with other training seeds,
+from which it measures tolerances.
 """
 
 import os
@@ -14,9 +15,12 @@ from pathlib import Path
 
 from heatcheck.data.manifest import FILE_COLUMNS
 from heatcheck.files import read_csv, whole, write_csv, write_json
+from heatcheck.folder import Folder
+from heatcheck.report import tolerances
+from heatcheck.report.rebuilding import reopen
 from heatcheck.report.standard import figures_of
 from heatcheck.shipped import SHIPPED
-from heatcheck.study.config import read_study
+from heatcheck.steps import usage
 
 KEPT = (
     "claims.csv", "tables/*.csv", "tables/*.md", "audit/findings-*.csv", "data/settings.json", "data/*/*.csv",
@@ -37,19 +41,18 @@ def _without_folders(manifest: Path) -> None:
     write_csv(manifest, rows)
 
 
-def record(run: Path, command: str) -> None:
-    study = read_study(SHIPPED / f"workflow/studies/{run.name}.yaml")[run.parent.name]
+def record(run: Path, command: str, reseeded: list[Path]) -> None:
+    study = reopen(run).study
     plots = [f"figures/{name}.pdf" for name, spec in figures_of(study).items() if spec.kind in PLOTS]
-    logs = "".join(path.read_text() for path in run.glob("logs/*.log"))
-    used = [
-        (float(seconds), float(peak)) for seconds, peak in re.findall(r"Used (\S+) s of CPU and (\S+)", logs)
-    ]
+    used = [usage.of_job(log) for log in run.glob("logs/*.log")]
     with whole(SHIPPED / "results/reference" / run.parent.name / run.name) as folder:
         for path in (path for pattern in (*KEPT, *plots) for path in run.glob(pattern)):
             (copy := folder / path.relative_to(run)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
         for manifest in folder.glob("data/*/manifest.csv"):
             _without_folders(manifest)
+        if reseeded:
+            write_json(Folder(folder).tolerances, tolerances.measure([run, *reseeded]))
         facts = {
             "command": command,
             "python": platform.python_version(),
@@ -62,4 +65,4 @@ def record(run: Path, command: str) -> None:
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]).resolve(), sys.argv[2])
+    record(Path(sys.argv[1]).resolve(), sys.argv[2], list(map(Path, sys.argv[3:])))

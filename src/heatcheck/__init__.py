@@ -6,7 +6,7 @@ from typing import Any
 # Imported on first use, so that `import heatcheck` does not pay for Keras.
 _PUBLIC = {
     "read_image": "heatcheck.data.images",
-    "load": "heatcheck.models.loading",
+    "load": "heatcheck.loading",
     "explain": "heatcheck.explainers",
     "score": "heatcheck.metrics.scoring",
 }

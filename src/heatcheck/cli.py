@@ -19,8 +19,18 @@ app = typer.Typer(
 )
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("heatcheck"))
+        raise typer.Exit
+
+
 @app.callback()
-def _root() -> None:
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_version, help="Print it and exit.")] = False,
+) -> None:
     """Train medical image classifiers, explain them, and measure whether the result deserves belief."""
 
 
@@ -49,6 +59,10 @@ def run(
     cores: Annotated[int | None, typer.Option(min=1, help="Default: all.")] = None,
     gpu: Annotated[bool, typer.Option(help="Whether jobs use GPUs, where there are any.")] = True,
     slurm: Annotated[bool, typer.Option("--slurm", help="Submit the jobs to Slurm.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Then compare with the reference results.")] = False,
+    reference: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Another run's results, for --check.")
+    ] = None,
 ) -> None:
     """Run studies with Snakemake. Arguments after -- go to Snakemake, such as -- --dry-run."""
     config: dict[str, object] = {"out": _absolute(str(out)), "gpu": gpu}
@@ -57,6 +71,8 @@ def run(
         config["studies"] = [_absolute(name) if Path(name).suffix else name for name in studies]
     if scale:
         config["scale"] = scale
+    if reference:
+        config["reference"] = _absolute(str(reference))
     # A file, since Snakemake's --config reads values as Python and YAML, which would mangle some paths.
     text = json.dumps(config)
     file = out / ".snakemake" / f"config-{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
@@ -71,7 +87,12 @@ def run(
     ]
     command += ["--profile", str(SHIPPED / "profiles" / "slurm")] * slurm
     command += ["--cores", str(cores or "all")] * bool(cores or not slurm)
-    command += ["--directory", str(out.resolve()), *context.obj]
+    command += [
+        "--directory",
+        str(out.resolve()),
+        *["all", "check"] * (check or bool(reference)),
+        *context.obj,
+    ]
     os.execv(sys.executable, command)
 
 

@@ -113,6 +113,11 @@ class Folder:
         return self.root / "data" / "settings.json"
 
     @property
+    def tolerances(self) -> Path:
+        """Of a recorded run: how far its tables move with the training seed."""
+        return self.root / "tolerances.json"
+
+    @property
     def printed(self) -> Path:
         """The tables' cells as text, for the report."""
         return self.root / "data" / "tables.json"

@@ -13,8 +13,8 @@ from heatcheck.data.images import read_mask
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import list_images
 from heatcheck.data.manifest import from_table
-from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 
 
 def files(root, names, pixels=None):

@@ -1,22 +1,13 @@
 """Today's statistics, on the per-image results of the recorded runs, give the recorded tables and claims."""
 
-import io
-
-import pandas as pd
 import pytest
 
-from heatcheck.files import as_csv
-from heatcheck.report.claims import judge
-from heatcheck.report.rebuilding import reopen
-from heatcheck.report.tables import build_tables
+from heatcheck.report.checking import recomputed
 from heatcheck.shipped import SHIPPED
 
 
-@pytest.mark.parametrize("folder", sorted(SHIPPED.glob("results/reference/*/*/")), ids=lambda path: path.name)
-def test_recorded_results_give_the_recorded_tables(folder):
-    results = reopen(folder)
-    built = {f"tables/{name}.csv": table.csv() for name, table in build_tables(results).items()}
-    assert {folder / name for name in built} == set(folder.glob("tables/*.csv"))
-    for name, text in (built | {"claims.csv": as_csv(judge(results))}).items():
-        ours, recorded = pd.read_csv(io.StringIO(text)), pd.read_csv(folder / name)
-        pd.testing.assert_frame_equal(ours, recorded, rtol=1e-5, atol=1e-7, obj=name)
+@pytest.mark.parametrize("study", sorted(path.stem for path in SHIPPED.glob("workflow/studies/*.yaml")))
+def test_recorded_results_give_the_recorded_tables(study):
+    found = list(recomputed(SHIPPED / "results/reference/cpu" / study))
+    assert [line for one in found for line in one.moved] == []
+    assert sum(one.compared for one in found) > 1000

@@ -1,5 +1,6 @@
-"""The demo as a user runs it: plain Snakemake at the root."""
+"""The demo as a user runs it: from the built wheel, in a folder of their own, and checked."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -28,10 +29,37 @@ def snakemake(*arguments):
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    out = tmp_path_factory.mktemp("demo")
-    snakemake("--cores", "2", "--config", f"out={out}", "scale=demo")
-    return out / "demo/signal_balanced"
+def installed(tmp_path_factory):
+    """A folder with the wheel's files in `site`, and a function that runs its command there."""
+    root = tmp_path_factory.mktemp("demo")
+    options = ["--quiet", "--no-deps", "--no-build-isolation", "--no-index"]
+    pip = [sys.executable, "-m", "pip"]
+    subprocess.run([*pip, "wheel", *options, "--wheel-dir", root, SHIPPED], check=True)
+    subprocess.run([*pip, "install", *options, "--target", root / "site", *root.glob("*.whl")], check=True)
+
+    def run(*arguments):
+        command, variables = root / "site/bin/heatcheck", os.environ | {"PYTHONPATH": str(root / "site")}
+        done = subprocess.run([command, *arguments], cwd=root, env=variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-6000:]
+        return done.stderr
+
+    return root, run
+
+
+@pytest.fixture(scope="module")
+def demo(installed):
+    root, run = installed
+    assert str(root / "site/heatcheck/pipeline") in run("run", "--cores", "2")
+    return root / "results/demo/signal_balanced"
+
+
+def test_the_demo_gives_the_recorded_tables(installed, demo):
+    printed = installed[1]("run", "--cores", "2", "--check")
+    assert len(re.findall(r"[\d,]{5,} cells compared, .* 0 moved", printed)) == 2 * len(STUDIES)
+
+
+def test_plain_snakemake_at_the_root_is_the_same_workflow(demo):
+    assert "Nothing to be done" in snakemake("--cores", "2", "--config", f"out={demo.parents[1]}")
 
 
 def test_gradcam_finds_the_lesions_clearly_better_than_every_control(demo):

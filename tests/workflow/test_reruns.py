@@ -1,6 +1,8 @@
 """A small study of a user's own files: what its report shows, and what each change runs again."""
 
 import re
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -92,6 +94,13 @@ def test_labels_stay_text(project):
     assert "=ill &lt;script&gt;$x_1$" in page
     assert not re.search("<script>\\$|<b>data", page)
     assert f"'{ILL}" in (project.results / "tables/scores.csv").read_text()
+
+
+def test_snakemakes_own_report_lists_the_tables_and_figures(project):
+    project.run("--report", str(project.root / "jobs.zip"))
+    names = {Path(name).name for name in zipfile.ZipFile(project.root / "jobs.zip").namelist()}
+    assert {"scores.csv", "matrix.png", "report.html"} <= names
+    assert not any(name.startswith("key") for name in names)
 
 
 def test_a_second_run_does_nothing(project):

@@ -5,6 +5,7 @@ from heatcheck.errors import InputError
 from heatcheck.fingerprint import code_fingerprint
 from heatcheck.folder import Folder
 from heatcheck.plan import plan
+from heatcheck.shipped import SHIPPED
 from heatcheck.steps import gpus
 from heatcheck.steps.locks import hold
 from heatcheck.steps.repairs import check_cache, restore_downloads
@@ -24,6 +25,7 @@ CHATTER = ("Select jobs", "Execute ", "Finished jobid")
 logger.addFilter(lambda record: not str(record.msg).startswith(CHATTER))
 
 OUT = Path(CONFIG.out).expanduser().resolve()
+REFERENCE = Path(CONFIG.reference or SHIPPED / "results/reference").expanduser().resolve()
 FILES = Folder(Path("{scale}", "{study}"))
 PROSE = ("citation", "assumptions", "deviations", "scales")
 
@@ -222,3 +224,8 @@ def stores(w):
 def reports(w):
     names = [name for name, planned in PLAN.items() if planned.scale == w.scale]
     return [Folder(Path(w.scale, name)).entry for name in names]
+
+
+def shelf(kind, name="{name}"):
+    """Where `snakemake --report` lists an output."""
+    return {"category": "{study} ({scale})", "subcategory": kind, "labels": {"name": name}}

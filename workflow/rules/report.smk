@@ -42,7 +42,7 @@ rule tables:
     input:
         watch_results=stored_results,
     output:
-        tables=directory(FILES.tables),
+        tables=report(directory(FILES.tables), patterns=["{name}.csv"], **shelf("Tables")),
         printed=FILES.printed,
         claims=FILES.claims,
         settings=FILES.settings,
@@ -63,7 +63,7 @@ rule figures:
         watch_results=stored_results,
         watch_images=stores,
     output:
-        figures=directory(FILES.figures),
+        figures=report(directory(FILES.figures), patterns=["{name}.png"], **shelf("Figures")),
     log:
         FILES.log("figures"),
     resources:
@@ -85,7 +85,7 @@ rule report:
         watch_audits=audit_results,
         watch_images=stores,
     output:
-        report=FILES.report,
+        report=report(FILES.report, **shelf("Report", "report")),
         audits=directory(FILES.audits),
         private=directory(FILES.keys),
         entry=FILES.entry,
@@ -111,5 +111,17 @@ rule index:
     localrule: True
     params:
         watch_code=code_fingerprint("index"),
+    run:
+        run_job(locals())
+
+
+rule check:
+    input:
+        claims=[Folder(Path(planned.scale, name)).claims for name, planned in PLAN.items()],
+    log:
+        "check.log",
+    localrule: True
+    params:
+        reference=str(REFERENCE),
     run:
         run_job(locals())

@@ -47,8 +47,7 @@ def _how(window: np.ndarray) -> str:
 def _copies(rows: pd.DataFrame, copies: Copies) -> list[Finding]:
     twice = (
         "They count twice in any score, and inflate it if a split separates them. heatcheck's own splits "
-        "keep "
-        "them together, and other software's may not."
+        "keep them together, and other software's may not."
     )
     exact = _finding(
         "exact_duplicates",

@@ -31,16 +31,14 @@ _KINDS = {
         "The border",
         "the outer tenth of each side alone",
         "Text, markers, framing or body size differ between the classes, so a model can score without "
-        "looking "
-        "at the disease. If your images are cropped so that disease reaches the edge, part may be real. "
-        f"{_UNSEEN}",
+        "looking at the disease. If your images are cropped so that disease reaches the edge, part may be "
+        f"real. {_UNSEEN}",
     ),
     "thumbnail": _Kind(
         "A thumbnail",
         f"{views.THUMBNAIL} x {views.THUMBNAIL} pixels",
         "A thumbnail can see real disease, such as a large opacity, so it raises no flag. Take it as the "
-        "score "
-        "that a network must clearly beat.",
+        "score that a network must clearly beat.",
         can_flag=False,
     ),
     **{
@@ -57,8 +55,7 @@ _KINDS = {
             f"The {region} mask's shape",
             f"the outline of the {region} mask alone",
             "This is the control for the check before it. An outline can reflect disease, but also age or "
-            "who "
-            "drew the mask, so it raises no flag.",
+            "who drew the mask, so it raises no flag.",
             can_flag=False,
         )
         for region in _MASKED
@@ -67,16 +64,14 @@ _KINDS = {
         "File properties",
         "each file's size in pixels, proportions, encoding and use of colour",
         "The classes were acquired, cropped or saved differently. A network never reads these properties, "
-        "but "
-        f"resizing and compression leave traces in the pixels. {_UNSEEN}",
+        f"but resizing and compression leave traces in the pixels. {_UNSEEN}",
     ),
     **{
         column: _Kind(
             f"The {column}",
             f"the {column} alone",
             f"The classes differ in {column}, so whatever betrays the {column} in an image betrays its "
-            "class. "
-            f"Compare classes within one {column}. {_UNSEEN}",
+            f"class. Compare classes within one {column}. {_UNSEEN}",
         )
         for column in ("origin", "view", "device")
     },

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from heatcheck.data.reading import Reading, answer
+from heatcheck.data.refusals import answer
 from heatcheck.data.tabular import column_name, find_table
 from heatcheck.errors import InputError
 from heatcheck.study.base import unknown
+from heatcheck.study.reading import Reading
 
 # In order of preference, and without spaces, hyphens or underscores.
 _NAMES = {

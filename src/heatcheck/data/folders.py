@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from heatcheck.data.reading import Reading, answer, listed
+from heatcheck.data.refusals import answer, listed
 from heatcheck.data.scanning import is_mask_folder, words
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -58,9 +59,8 @@ def _levels(root: Path, names: pd.DataFrame, notes: list[str]) -> Sequence[str]:
         return ["label", "patient_id"]
     seen = ", ".join(listed(sorted(set(names[0] + "/" + names[1])), 6))
     raise InputError(
-        f"{root} has two levels of folders ({seen}), and either could be the class. Say what each level "
-        "is, of "
-        f"label, patient_id, origin (a hospital) and ignore: {answer('levels', 'origin,label')}."
+        f"{root} has two levels of folders ({seen}), and either could be the class. Say what each level is, "
+        f"of label, patient_id, origin (a hospital) and ignore: {answer('levels', 'origin,label')}."
     )
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from heatcheck.data.reading import Reading, answer, listed, refuse
+from heatcheck.data.refusals import answer, listed, refuse
 from heatcheck.data.tabular import column_name
 from heatcheck.errors import InputError
 from heatcheck.study.base import unknown
+from heatcheck.study.reading import Reading
 
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "null", "-", "unlabelled", "unlabeled")
 _UNCERTAIN = ("?", "uncertain", "unsure", "unknown", "equivocal", "indeterminate", "maybe")

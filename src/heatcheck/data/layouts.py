@@ -12,11 +12,12 @@ import pandas as pd
 from heatcheck.data.images import SUFFIXES
 from heatcheck.data.manifest import boxes_by, complete
 from heatcheck.data.masks import pair_masks
-from heatcheck.data.reading import Reading, refuse
+from heatcheck.data.refusals import refuse
 from heatcheck.data.scanning import scan
 from heatcheck.data.tabular import read_table
 from heatcheck.data.volumes import brightest_slice
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 from heatcheck.terminal import progress, say
 
 # MMOTU's types by number. The two that are neither benign nor malignant here keep their own names.

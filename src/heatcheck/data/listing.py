@@ -12,10 +12,11 @@ from heatcheck.data.folders import folders_of, from_folders, split_name
 from heatcheck.data.labels import classes_of, respelt
 from heatcheck.data.manifest import BOXES_TABLE, MASK_COLUMNS, complete, table_rows
 from heatcheck.data.masks import pair_masks
-from heatcheck.data.reading import Reading, answer, listed, refuse
+from heatcheck.data.refusals import answer, listed, refuse
 from heatcheck.data.scanning import Scan, is_clutter, is_mask_folder, scan
 from heatcheck.data.tabular import TABLES, NoHeaderError
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 
 
 class Listing(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from heatcheck.data.reading import answer
+from heatcheck.data.refusals import answer
 from heatcheck.data.scanning import scan, stem
 from heatcheck.errors import InputError
 

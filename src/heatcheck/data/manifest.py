@@ -11,9 +11,10 @@ from heatcheck.data.labels import classes_of, finding_columns, respelt
 from heatcheck.data.locating import Locator
 from heatcheck.data.masks import kind_of
 from heatcheck.data.outlines import box_columns, boxes_of, polygons_of
-from heatcheck.data.reading import Reading, refuse
+from heatcheck.data.refusals import refuse
 from heatcheck.data.tabular import read_table
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 
 COLUMNS = (
     "image", "label", "patient_id", "group", "split", "lung_mask", "lesion_mask", "boxes", "polygon",

@@ -10,9 +10,10 @@ from scipy import ndimage
 
 from heatcheck.data.folders import folders_of, telling
 from heatcheck.data.images import read_mask
-from heatcheck.data.reading import Reading, answer
+from heatcheck.data.refusals import answer
 from heatcheck.data.scanning import MASK_WORDS, is_mask_folder, stem, words
 from heatcheck.errors import InputError
+from heatcheck.study.reading import Reading
 
 _KINDS = {
     **dict.fromkeys(("lung", "lungs", "lungmask", "organ", "leftmask", "rightmask"), "lung"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from heatcheck.data.reading import refuse
+from heatcheck.data.refusals import refuse
 
 _BY_SIZE = (["x", "y", "width", "height"], ["x", "y", "w", "h"])
 _BY_CORNERS = (

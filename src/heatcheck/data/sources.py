@@ -16,10 +16,10 @@ from filelock import FileLock
 from heatcheck.data import layouts
 from heatcheck.data.download import download, download_pictures, sha256, unpack
 from heatcheck.data.listing import Listing, list_images
-from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
 from heatcheck.files import cache_folder, whole, write_text
 from heatcheck.fingerprint import files_fingerprint
+from heatcheck.study.reading import Reading
 
 
 @dataclass(frozen=True)

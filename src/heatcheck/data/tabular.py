@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from heatcheck.data.reading import answer
+from heatcheck.data.refusals import answer
 from heatcheck.errors import InputError
 
 MAX_BYTES = 500_000_000

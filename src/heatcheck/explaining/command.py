@@ -52,6 +52,7 @@ def explain(
     patch: Annotated[int | None, _option("For occlusion, in pixels.", min=1)] = None,
     stride: Annotated[int | None, _option("For occlusion, in pixels.", min=1)] = None,
     segments: Annotated[int | None, _option("For lime and shap.", min=1)] = None,
+    mapping: Annotated[Literal["conserving", "whole"] | None, _option("For a model of texture.")] = None,
     engine: Annotated[
         Literal["default", "reference"] | None, _option("Ours, or the original library.")
     ] = None,
@@ -70,7 +71,7 @@ def explain(
         out=out,
         methods=list(dict.fromkeys(name.strip() for one in method or ["gradcam"] for name in one.split(","))),
         options=_given(layer=layer, samples=samples, steps=steps, patch=patch, stride=stride)
-        | _given(segments=segments, engine=engine, batch_size=batch_size),
+        | _given(segments=segments, mapping=mapping, engine=engine, batch_size=batch_size),
         preprocessing=_given(preset=preset, order=order, fit=fit, interpolation=interpolation)
         | {name: _numbers(name, text) for name, text in numeric.items()},
         labels=labels,

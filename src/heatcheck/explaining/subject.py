@@ -5,8 +5,8 @@ import numpy as np
 from heatcheck.errors import InputError
 from heatcheck.explaining.presets import UNSTATED, stated
 from heatcheck.explaining.request import Request
+from heatcheck.loading import open_classifier
 from heatcheck.models.classifier import Classifier
-from heatcheck.models.loading import open_classifier
 from heatcheck.models.storage import read_card
 from heatcheck.pli.inference import UNFITTED
 from heatcheck.pli.storage import read_rules

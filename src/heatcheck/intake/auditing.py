@@ -8,7 +8,6 @@ from heatcheck.audit.dataset import audit
 from heatcheck.audit.findings import MARGIN, headline, write_table
 from heatcheck.audit.shortcuts import ALPHA
 from heatcheck.data.duplicates import NEAR
-from heatcheck.data.reading import Reading
 from heatcheck.errors import InputError
 from heatcheck.files import write_csv
 from heatcheck.intake.survey import WORKERS, counts, survey
@@ -16,6 +15,7 @@ from heatcheck.report.evidence import cases, evidence
 from heatcheck.report.pages import write_page
 from heatcheck.report.privacy import Privacy
 from heatcheck.report.table import Table
+from heatcheck.study.reading import Reading
 
 # Each output, and what an earlier one has near its start.
 _OUTPUTS = {

@@ -13,12 +13,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from heatcheck.data import splits
 from heatcheck.data.grouping import group_images, near_copies
 from heatcheck.data.labels import plain, respelt
-from heatcheck.data.reading import Reading, listed
+from heatcheck.data.refusals import listed
 from heatcheck.data.series import anonymous, suggested_block
 from heatcheck.errors import InputError
 from heatcheck.intake.survey import Survey, survey
 from heatcheck.study.base import validate
 from heatcheck.study.data import Split
+from heatcheck.study.reading import Reading
 from heatcheck.study.study import Study
 
 _FEWEST_IMAGES = 5
@@ -58,10 +59,8 @@ def _by_origin(found: Survey) -> tuple[Survey, list[Survey]]:
         return _part(found, [main]), [_part(found, [other]) for other in others]
     raise InputError(
         f"These images come from {len(origins)} origins, and they do not divide into one to train on and "
-        "others "
-        f"to test on:\n{table.head(20).to_string()}\nA model may learn the origin in place of the class; "
-        "`heatcheck "
-        f"audit` shows whether it could. To pool them all the same, add {pooling}"
+        f"others to test on:\n{table.head(20).to_string()}\nA model may learn the origin in place of the "
+        f"class; `heatcheck audit` shows whether it could. To pool them all the same, add {pooling}"
     )
 
 
@@ -92,9 +91,8 @@ def _external(found: Survey, ours: Survey, classes: list[str], out: Path) -> dic
     matched = labels.groupby(respelt(labels, classes)).unique()
     if len(matched) < 2:
         raise InputError(
-            f"{found.path} has the labels {', '.join(listed(sorted(set(labels))))}, of which fewer than "
-            "two are "
-            "yours. Leave out --external, and map the labels under 'external:' in the study file."
+            f"{found.path} has the labels {', '.join(listed(sorted(set(labels))))}, of which fewer than two "
+            "are yours. Leave out --external, and map the labels under 'external:' in the study file."
         )
     if len(strange := labels[respelt(labels, classes).isna()].unique()):
         print(f"{found.path}: not among your classes, and left out: {', '.join(listed(list(strange)))}.")

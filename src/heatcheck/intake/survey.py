@@ -9,10 +9,11 @@ import pandas as pd
 
 from heatcheck.data.inspection import inspect
 from heatcheck.data.listing import Listing, list_images
-from heatcheck.data.reading import Reading, listed
+from heatcheck.data.refusals import listed
 from heatcheck.data.thumbnails import Thumbnails
 from heatcheck.errors import InputError
 from heatcheck.study.base import validate
+from heatcheck.study.reading import Reading
 
 WORKERS = min(4, os.cpu_count() or 1)
 _LISTS = ("levels", "origins")
@@ -64,9 +65,9 @@ def _check_classes(path: Path, labels: pd.Series) -> None:
     if len(sizes) > 10 and sizes.median() < 3:
         raise InputError(
             f"{path}: {len(labels):,} images have {len(sizes):,} labels "
-            f"({', '.join(listed(list(sizes.index), 4))}), "
-            "which look like ids or measurements. Name the classes with --read columns.label=HEADER for a "
-            "table, or --read levels=patient_id,label for folders."
+            f"({', '.join(listed(list(sizes.index), 4))}), which look like ids or measurements. Name the "
+            "classes with --read columns.label=HEADER for a table, or --read levels=patient_id,label for "
+            "folders."
         )
 
 

@@ -53,10 +53,9 @@ def _images(results: Results, name: str) -> str:
     )
     return (
         f"We used {len(rows):,} {'synthetic ' * bool(data.phantom)}images{origin} ({counts}; SHA-256 of "
-        f"pixels and "
-        f"labels {facts['pixels_sha256'][:16]}), in "
-        f"{parts}{', keeping the split that came with them' * bool(own)}. "
-        f"The unit of splits, intervals and tests was the {results.unit(name)}."
+        f"pixels and labels {facts['pixels_sha256'][:16]}), in "
+        f"{parts}{', keeping the split that came with them' * bool(own)}. The unit of splits, intervals and "
+        f"tests was the {results.unit(name)}."
     )
 
 
@@ -91,8 +90,7 @@ def _heatmaps(results: Results, models: list[str]) -> str:
     curves = {"deletion", "insertion"} & set(study.heatmaps.faithfulness)
     return (
         f"Heatmaps by {methods} were compared with a random map, a centred blob and an edge detector in "
-        f"paired "
-        f"t-tests{', under deletion and insertion of pixels (Petsiuk et al. 2018)' * bool(curves)}."
+        f"paired t-tests{', under deletion and insertion of pixels (Petsiuk et al. 2018)' * bool(curves)}."
         + " They were also compared with those of a re-initialised network (Adebayo et al. 2018)."
         * ("sanity_weights" in study.heatmaps.properties)
     )
@@ -104,12 +102,10 @@ def paragraph(results: Results, computation: str) -> str:
         *(_images(results, name) for name in dict.fromkeys(map(study.data_of, models))),
         *(_model(results, name) for name in models),
         "Probabilities were scaled by a temperature (Guo et al. 2017), and thresholds chosen by Youden's "
-        "index "
-        "(Youden 1950), both on validation images. No choice saw a test image.",
+        "index (Youden 1950), both on validation images. No choice saw a test image.",
         _heatmaps(results, models),
         f"The 95% intervals come from {study.resamples:,} resamples of whole units, and p-values were "
-        f"adjusted "
-        "within each table (Holm 1979).",
+        "adjusted within each table (Holm 1979).",
         computation,
     ]
     return " ".join(filter(None, sentences))

@@ -135,8 +135,7 @@ class Ranking:
         few = f" With {count} independent images or groups only a large difference could show." * (count < 30)
         return (
             f"No clear winner: no method beats all the controls {how}, so none of these maps is shown to "
-            f"reflect "
-            f"the model. {self.titles[self.methods[0]]} ranks first.{gate}{few}"
+            f"reflect the model. {self.titles[self.methods[0]]} ranks first.{gate}{few}"
         )
 
     def table(self) -> Table:

@@ -33,8 +33,7 @@ _FIGURES = {
     "confusion": "Confusion matrices of the test images, shaded by row.",
     "roc": "ROC curves of each class against the rest, with their mean AUC.",
     "precision_recall": "Precision and sensitivity, with the average precision. A dot marks the threshold "
-    "fixed "
-    "on validation images, and a dotted line what guessing scores.",
+    "fixed on validation images, and a dotted line what guessing scores.",
     "reliability": "Reliability of the top class, with 95% intervals, in bins of five images or more.",
     "learning": "Learning curves, a line for each fold.",
     "worst_ssim": "The images that lose most at the smallest input size.",

@@ -13,7 +13,7 @@ from heatcheck.data.regions import region_mask
 from heatcheck.data.splits import interleaved
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, write_csv
-from heatcheck.models.loading import load
+from heatcheck.loading import load
 from heatcheck.models.network import batches
 
 MOST_IMAGES = 300

@@ -12,9 +12,9 @@ from heatcheck.data.regions import found_lungs, region_masks, steps_for
 from heatcheck.data.splits import in_fold, interleaved
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, read_json, whole, write_csv
+from heatcheck.loading import load
 from heatcheck.metrics.examination import Examination
 from heatcheck.models.classifier import Classifier
-from heatcheck.models.loading import load
 from heatcheck.pli.rules import Rules
 from heatcheck.study.heatmaps import MAPS_KEPT, MISTAKES_KEPT, Heatmaps
 from heatcheck.study.methods import CONTROLS

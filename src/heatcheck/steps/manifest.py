@@ -6,9 +6,9 @@ from pathlib import Path
 from heatcheck.data.inspection import inspect
 from heatcheck.data.labels import respelt
 from heatcheck.data.manifest import select
-from heatcheck.data.reading import Reading
 from heatcheck.data.sources import SOURCES, list_copy
 from heatcheck.files import read_json, whole, write_csv, write_json
+from heatcheck.study.reading import Reading
 from heatcheck.terminal import say
 
 

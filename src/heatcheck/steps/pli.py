@@ -13,7 +13,7 @@ from heatcheck.data.preprocessing import Preprocessing
 from heatcheck.data.splits import held_out, in_fold
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, write_csv, write_json
-from heatcheck.models.loading import load
+from heatcheck.loading import load
 from heatcheck.study.pli import Pli
 
 

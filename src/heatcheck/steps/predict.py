@@ -9,7 +9,7 @@ from heatcheck.data.predictions import with_logits
 from heatcheck.data.splits import in_fold
 from heatcheck.data.store import Store
 from heatcheck.files import read_csv, write_csv
-from heatcheck.models.loading import load
+from heatcheck.loading import load
 from heatcheck.models.network import batches
 from heatcheck.terminal import progress
 

@@ -6,7 +6,6 @@ longer than training a small network.
 
 import multiprocessing
 import os
-import resource
 import shutil
 import sys
 import threading
@@ -25,7 +24,7 @@ from pydantic import validate_call
 
 from heatcheck import libraries
 from heatcheck.errors import InputError
-from heatcheck.steps import gpus, seals
+from heatcheck.steps import gpus, seals, usage
 from heatcheck.steps.locks import hold
 from heatcheck.terminal import divert, errors_to, say
 
@@ -94,10 +93,9 @@ def _run(job: _Job, screen: Any) -> None:
         except OSError:  # the disk is full
             os.write(screen.fileno(), message.encode())
         sys.exit(1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
     with suppress(OSError):
         say(f"done in {time.perf_counter() - started:.0f} s")
-        print(f"Used {time.process_time():.1f} s of CPU and {peak:.2f} GB", flush=True)
+        print(usage.so_far(), flush=True)
 
 
 def _plain(value: Any) -> Any:

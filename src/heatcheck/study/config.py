@@ -18,6 +18,7 @@ class Config(Settings):
     data: dict[Name, str] = {}
     out: str = "results"
     gpu: bool = True
+    reference: str | None = None
 
     @field_validator("studies", "data", mode="before")
     @classmethod

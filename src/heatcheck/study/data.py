@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from heatcheck.data.reading import Reading
 from heatcheck.study.base import Name, Settings, Share, unknown
+from heatcheck.study.reading import Reading
 
 
 class Phantom(Settings):

@@ -16,9 +16,7 @@ class Texture(Settings):
     levels: int = Field(default=32, ge=1, le=256)
     distances: tuple[Reach, ...] = Field(default=(1,), min_length=1)  # Between the pixels of a GLCM pair.
     radius: Reach = 1  # Of the square window of GLDM and NGTDM.
-    threshold: int = Field(
-        default=0, ge=0, le=255
-    )  # GLDM: the largest difference in level that counts as alike.
+    threshold: int = Field(default=0, ge=0, le=255)  # GLDM: the largest difference that counts as alike.
 
     @field_validator("distances")
     @classmethod

@@ -10,13 +10,14 @@ from matplotlib.patches import Patch
 from scipy import ndimage
 from skimage.feature import peak_local_max
 
+from heatcheck.pli.rules import PIXEL_LABELS
 from heatcheck.report import style
 from heatcheck.report.examples import Example, examples
 from heatcheck.report.results import Results
 from heatcheck.report.tables.rules import fitted_rules
 from heatcheck.study.outputs import Figure as Spec
 
-_PIXEL_LABELS = {"healthy": style.COLOURS[0], "uncertain": "#DDDDDD", "infected": style.COLOURS[5]}
+_PIXEL_LABELS = dict(zip(PIXEL_LABELS, (style.COLOURS[0], "#DDDDDD", style.COLOURS[5]), strict=True))
 _MAGNIFIED = 4
 
 

@@ -1,13 +1,10 @@
-"""What a study says about how its table or folder is read, and the errors that ask for it."""
+"""What a study says about how its table or folder is read."""
 
 import re
-from pathlib import Path
 from typing import Literal
 
-import pandas as pd
 from pydantic import field_validator
 
-from heatcheck.errors import InputError
 from heatcheck.study.base import Settings
 
 Level = Literal["label", "patient_id", "origin", "ignore"]
@@ -63,22 +60,3 @@ class Reading(Settings):
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
         return pattern
-
-
-def answer(key: str, value: str) -> str:
-    """How to settle a question, on the command line and in a study file."""
-    return f"give --read {key}={value}, or set it under 'read:' in the study file"
-
-
-def listed(lines: list[str], most: int = 20) -> list[str]:
-    return lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most)
-
-
-def refuse(table: Path, cells: pd.Series, problem: str, remedy: str = "") -> None:
-    """Raise if there are `cells`, which are indexed by their line of `table`. `{}` stands for a cell."""
-    if len(cells):
-        lines = [
-            f"{table}{f', line {line}' * table.is_file()}: {problem.replace('{}', repr(cell), 1)}"
-            for line, cell in cells.items()
-        ]
-        raise InputError("\n".join([*listed(lines, 5 if remedy else 20), remedy]).strip())
