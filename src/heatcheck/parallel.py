@@ -11,11 +11,13 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 
-def each(function: Callable[[A], B], items: Sequence[A], threads: int, what: str) -> Iterator[B]:
+def each(
+    function: Callable[[A], B], items: Sequence[A], threads: int, what: str, unit: str = "image"
+) -> Iterator[B]:
     """Results in order. Only a few are ever waiting, so memory does not grow with the number of items."""
     waiting: deque[Future[B]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for item in progress(items, what, unit="image"):
+        for item in progress(items, what, unit=unit):
             waiting.append(pool.submit(function, item))
             if len(waiting) > 2 * threads:
                 yield waiting.popleft().result()

@@ -19,3 +19,10 @@ FOR_EXPLAINING = asks(16000, 1440, gpu=True)
 FOR_TRAINING = asks(
     lambda w: 8000 + model(w).input.size**2 * model(w).training.batch_size / 250, 720, gpu=True
 )
+
+
+# Snakemake's default limit of 100 jobs a second never binds here. But under any limit each finished job leaves
+# a timer that wakes the scheduler every second for the rest of the run, so a long run loses a core to it.
+if limit := getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None):
+    if (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduling_settings.max_jobs_per_timespan = None

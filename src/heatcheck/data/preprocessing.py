@@ -100,6 +100,8 @@ class Preprocessing:
     def normalised(self, fitted: np.ndarray) -> np.ndarray:
         """The network's input for one fitted image or a batch of them."""
         low, high = self.range
+        if (low, high, self.order, self.mean, self.deviation) == (0, 1, "rgb", (0,), (1,)):
+            return np.concatenate([fitted] * (self.channels // fitted.shape[-1]), axis=-1, dtype=np.float32)
         pixels = np.broadcast_to(low + (high - low) * fitted, (*fitted.shape[:-1], self.channels))
         pixels = pixels[..., ::-1] if self.order == "bgr" else pixels
         return (pixels - np.array(self.mean, np.float32)) / np.array(self.deviation, np.float32)

@@ -38,4 +38,4 @@ class Store:
 
     def __getitem__(self, rows: np.ndarray | slice | int) -> np.ndarray:
         # Mapped anew each time, so that pages read once do not stay in the process.
-        return np.load(self.path, mmap_mode="r")[rows].astype(np.float32) / _WHITE
+        return np.divide(np.load(self.path, mmap_mode="r")[rows], _WHITE, dtype=np.float32)

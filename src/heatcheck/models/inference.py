@@ -6,14 +6,13 @@ from collections.abc import Callable
 import keras
 import numpy as np
 
-from heatcheck.terminal import progress
+from heatcheck.parallel import each
 
 
 def predict(model: keras.Model, inputs: Callable, count: int, what: str, batch_size: int = 8) -> np.ndarray:
     """The model's output for `inputs(indices)`, a batch at a time."""
     batches = np.array_split(np.arange(count), -(-count // batch_size))
-    outputs = [model.predict_on_batch(inputs(batch)) for batch in progress(batches, what, unit="batch")]
-    return np.concatenate(outputs)
+    return np.concatenate([model.predict_on_batch(one) for one in each(inputs, batches, 1, what, "batch")])
 
 
 def latency(model: keras.Model, images: np.ndarray) -> float:

@@ -18,8 +18,9 @@ from heatcheck.models import schedule
 from heatcheck.models.inference import predict
 from heatcheck.models.optimizers import build_optimizer
 from heatcheck.models.schedule import Epoch
+from heatcheck.parallel import each
 from heatcheck.study.models import Training
-from heatcheck.terminal import progress, say
+from heatcheck.terminal import say
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,11 @@ def _run_epoch(
 ) -> Epoch:
     rng, totals = np.random.default_rng(seed), np.zeros(3)
     batches = _batches(len(train.labels), settings, seed[0], seed[1], rng)
-    for batch in progress(batches, f"epoch {seed[1] + 1}", unit="batch"):
+    # One thread prepares the next batches meanwhile. It draws from `rng` in order, so the result is the same.
+    inputs = each(lambda batch: train.inputs(batch, rng), batches, 1, f"epoch {seed[1] + 1}", "batch")
+    for pixels, batch in zip(inputs, batches, strict=True):
         model.reset_metrics()
-        logs = model.train_on_batch(train.inputs(batch, rng), train.labels[batch], return_dict=True)
+        logs = model.train_on_batch(pixels, train.labels[batch], return_dict=True)
         totals += len(batch) * np.array([logs["loss"], logs["accuracy"], 1])
     truth, size = validation.labels, settings.batch_size
     logits = predict(model, lambda batch: validation.inputs(batch, rng), len(truth), "validating", size)
