@@ -38,7 +38,7 @@ def fewer_samples(batch):
         if isinstance(one.options.get("baseline"), dict):
             methods[name] = {"baseline": {"training": 2}}
         if one.options.get("stride") == 1:
-            methods[name] = {"stride": 56}
+            methods[name] = {"stride": one.options["patch"]}
     return {"methods": methods, "images": 2, "steps": 3, "repeats": 1, "reference_images": 0}
 
 

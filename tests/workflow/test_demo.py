@@ -17,7 +17,7 @@ from heatcheck.plan import plan
 from heatcheck.report.rebuilding import rebuild
 from heatcheck.shipped import SHIPPED
 
-STUDIES = ["signal_balanced", "pli", "lung_masking", "ovarian", "radiomics"]
+STUDIES = sorted(path.stem for path in SHIPPED.glob("workflow/studies/*.yaml"))
 
 
 def snakemake(*arguments):
