@@ -87,12 +87,9 @@ def run(
     ]
     command += ["--profile", str(SHIPPED / "profiles" / "slurm")] * slurm
     command += ["--cores", str(cores or "all")] * bool(cores or not slurm)
-    command += [
-        "--directory",
-        str(out.resolve()),
-        *["all", "check"] * (check or bool(reference)),
-        *context.obj,
-    ]
+    command += ["--directory", str(out.resolve())]
+    # A failed check must not cost the run its reports.
+    command += ["--keep-going", "all", "check"] * (check or bool(reference)) + context.obj
     os.execv(sys.executable, command)
 
 
